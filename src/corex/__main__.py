@@ -1,0 +1,3 @@
+from corex.cli import main
+
+main()

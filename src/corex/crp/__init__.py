@@ -1,0 +1,1 @@
+"""Concept Relevance Propagation: which channels matter for a decision, and where."""

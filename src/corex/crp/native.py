@@ -1,0 +1,89 @@
+"""Our own engine: one forward pass per image, then one linear map for all of its concepts."""
+
+import math
+
+import torch
+
+from corex.crp import moments
+from corex.crp.flow import DenseFlow, Path
+from corex.crp.operators import flatten, unflatten
+from corex.crp.rules import COMPOSITES
+from corex.crp.sparse import Buffers, SparseFlow
+from corex.errors import InputError
+from corex.models.graph import INPUT, Network, Node
+from corex.models.operations import Kind
+
+CONCEPTS_AT_ONCE = 32
+
+
+class NativeEngine:
+    """Relevance for one layer of one network. Not to be shared between threads."""
+
+    @torch.inference_mode()
+    def __init__(self, network: Network, layer: Node, composite: str) -> None:
+        if composite not in COMPOSITES:
+            raise InputError(
+                f"The native engine has no composite {composite!r}. "
+                f"Give one of {', '.join(COMPOSITES)}, or use --engine zennit-crp."
+            )
+        self.network, self.layer = network, layer
+        self.head = Path(network, network.output.name, layer.name, COMPOSITES[composite])
+        self.trunk = Path(network, layer.name, INPUT, COMPOSITES[composite])
+        self.sizes = {name: math.prod(node.shape) for name, node in network.nodes.items()}
+        has_dense = any(network.nodes[name].kind is Kind.DENSE for name in self.trunk.members)
+        self.buffers = Buffers() if network.device.type == "cpu" and not has_dense else None
+
+    def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":
+        return NativeAttribution(self, image, direction)
+
+
+class NativeAttribution:
+    """The relevance of `direction` times the logits, on one image."""
+
+    @torch.inference_mode()
+    def __init__(self, engine: NativeEngine, image: torch.Tensor, direction: torch.Tensor) -> None:
+        self.engine = engine
+        self.values = engine.network.run(image)
+        self.shape = list(image.shape)
+        start = flatten(self.values[engine.network.output.name]) * direction
+        outputs = torch.arange(len(start), device=start.device)
+        head = DenseFlow(engine.head.steps(self.values), outputs, engine.sizes)
+        self.neuron_relevance = head.down(start[None]).view(-1, engine.layer.shape[1])
+        self.relevance = self.neuron_relevance.sum(0)
+
+    @torch.inference_mode()
+    def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:
+        """[concepts, height, width], summed over colours."""
+        flow, channel, relevance = self._flow(channels)
+        maps = [
+            unflatten(flow.down(relevance * (channel == some[:, None])), self.shape).sum(1)
+            for some in channels.split(CONCEPTS_AT_ONCE)
+        ]
+        return torch.cat(maps)
+
+    @torch.inference_mode()
+    def fast_heatmaps(self, channels: torch.Tensor, grid: tuple[int, int]) -> torch.Tensor:
+        """[concepts, *grid], each up to a positive factor."""
+        flow, channel, relevance = self._flow(channels)
+        sums = flow.up(moments.pixel_functions(self.shape, channels.device))
+        frame = (self.shape[2], self.shape[3])
+        maps = relevance.new_zeros(len(channels), *grid)
+        for index, own in enumerate(channel == channels[:, None]):
+            if own.any():
+                maps[index] = moments.gaussian_map(sums[:, own], relevance[own], frame, grid)
+        return maps
+
+    def _flow(
+        self, channels: torch.Tensor
+    ) -> tuple[DenseFlow | SparseFlow, torch.Tensor, torch.Tensor]:
+        """The flow from these channels' relevant neurons, and each neuron's channel and relevance."""
+        engine = self.engine
+        chosen = torch.zeros_like(self.relevance, dtype=torch.bool).index_fill_(0, channels, True)
+        neurons = ((self.neuron_relevance != 0) & chosen).flatten().nonzero()[:, 0]
+        steps = engine.trunk.steps(self.values)
+        flow = (
+            DenseFlow(steps, neurons, engine.sizes)
+            if engine.buffers is None
+            else SparseFlow(steps, neurons, engine.sizes, engine.buffers)
+        )
+        return flow, neurons % len(chosen), self.neuron_relevance.flatten()[neurons]

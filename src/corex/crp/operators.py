@@ -1,0 +1,124 @@
+"""The linear maps that relevance flows through, each with its transpose.
+
+They act on flat vectors [count, neurons]. A feature map is flattened channels-last.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse
+import torch
+from torch.nn import functional
+
+
+def flatten(tensor: torch.Tensor) -> torch.Tensor:
+    """One image's tensor as a vector."""
+    return (tensor.permute(0, 2, 3, 1) if tensor.ndim == 4 else tensor).reshape(-1)
+
+
+def unflatten(vectors: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
+    """The reverse of `flatten`. Several vectors become a batch."""
+    if len(shape) != 4:
+        return vectors.reshape(shape)
+    return vectors.reshape(-1, shape[2], shape[3], shape[1]).permute(0, 3, 1, 2)
+
+
+@dataclass(eq=False)
+class Convolution:
+    weight: torch.Tensor
+    stride: list[int]
+    padding: list[int]
+    dilation: list[int]
+    groups: int
+    input_shape: list[int]
+    output_shape: list[int]
+
+    def apply(self, vectors: torch.Tensor) -> torch.Tensor:
+        images = unflatten(vectors, self.input_shape)
+        return flatten(functional.conv2d(images, self.weight, None, *self._layout)).view(
+            len(images), -1
+        )
+
+    def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
+        maps = unflatten(vectors, self.output_shape)
+        size = [len(maps), *self.input_shape[1:]]
+        images = torch.nn.grad.conv2d_input(size, self.weight, maps, *self._layout)
+        return flatten(images).view(len(maps), -1)
+
+    @property
+    def _layout(self) -> tuple[list[int], list[int], list[int], int]:
+        return self.stride, self.padding, self.dilation, self.groups
+
+    @cached_property
+    def upward(self) -> tuple[np.ndarray, np.ndarray]:
+        """For the sparse kernel: the weights [output channel, tap, input channel of its group],
+        and the input pixel under each [output pixel, tap], or -1."""
+        numbers = torch.arange(1, math.prod(self.input_shape[2:]) + 1, dtype=torch.float64)
+        windows = functional.unfold(
+            numbers.view(1, 1, *self.input_shape[2:]),
+            self.weight.shape[2:],
+            self.dilation,
+            self.padding,
+            self.stride,
+        )
+        weights = self.weight.permute(0, 2, 3, 1).flatten(1, 2)
+        return weights.contiguous().numpy(), (windows[0].T - 1).int().contiguous().numpy()
+
+    @cached_property
+    def downward(self) -> tuple[np.ndarray, np.ndarray]:
+        """The same for the transpose, with inputs and outputs swapped."""
+        weights, windows = self.upward
+        outputs, taps = np.nonzero(windows >= 0)
+        readers = np.full((math.prod(self.input_shape[2:]), windows.shape[1]), -1, np.int32)
+        readers[windows[outputs, taps], taps] = outputs
+        grouped = torch.from_numpy(weights).unflatten(0, (self.groups, -1))
+        return grouped.permute(0, 3, 2, 1).flatten(0, 1).contiguous().numpy(), readers
+
+
+@dataclass(eq=False)
+class Dense:
+    weight: torch.Tensor
+
+    def apply(self, vectors: torch.Tensor) -> torch.Tensor:
+        return vectors @ self.weight.T
+
+    def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
+        return vectors @ self.weight
+
+
+@dataclass(eq=False)
+class Routing:
+    """Pooling, padding, concatenation and the like: a few links per neuron."""
+
+    outputs: torch.Tensor
+    inputs: torch.Tensor
+    weights: torch.Tensor
+    shape: tuple[int, int]  # output neurons, input neurons
+
+    @classmethod
+    def unweighted(
+        cls, outputs: torch.Tensor, inputs: torch.Tensor, shape: tuple[int, int]
+    ) -> "Routing":
+        return cls(outputs, inputs, torch.ones(len(inputs), device=inputs.device), shape)
+
+    def apply(self, vectors: torch.Tensor) -> torch.Tensor:
+        result = vectors.new_zeros(len(vectors), self.shape[0])
+        return result.index_add_(1, self.outputs, vectors[:, self.inputs] * self.weights)
+
+    def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
+        return Routing(self.inputs, self.outputs, self.weights, self.shape[::-1]).apply(vectors)
+
+    @cached_property
+    def upward(self) -> scipy.sparse.csr_array:
+        links = (self.outputs.int().numpy(), self.inputs.int().numpy())
+        return scipy.sparse.csr_array((self.weights.numpy(), links), self.shape)
+
+    @cached_property
+    def downward(self) -> scipy.sparse.csr_array:
+        return self.upward.T.tocsr()
+
+
+Operator = Convolution | Dense | Routing

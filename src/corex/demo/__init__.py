@@ -1,0 +1,1 @@
+"""A job with a known answer, made from nothing."""

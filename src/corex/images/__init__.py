@@ -1,0 +1,1 @@
+"""From a folder of files to the frames that a model sees."""

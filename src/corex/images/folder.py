@@ -1,0 +1,86 @@
+"""Finding the pictures in a folder."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corex.errors import InputError
+from corex.images.decoding import UnreadableImageError, upright_size
+from corex.v1.common_pb2 import SkippedImage
+
+LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
+# A file that cannot be read is worth a mention if its name says that it is a picture.
+PICTURE_SUFFIXES = set(
+    [".apng", ".arw", ".avif", ".bmp", ".cr2", ".cr3", ".dcm", ".dng", ".eps", ".exr", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".jxl", ".nef", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".psd", ".raw", ".svg", ".svs", ".tga", ".tif", ".tiff", ".webp"]
+)
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    location: Path
+    path: str  # as shown to the user: relative to the folder
+    digest: str
+    size: tuple[int, int]  # height, width
+    held_out: bool
+
+
+@dataclass
+class Listing:
+    files: list[ImageFile] = field(default_factory=list)
+    skipped: list[SkippedImage] = field(default_factory=list)
+
+
+def list_images(
+    folder: str | os.PathLike[str], held_out_folder: str | os.PathLike[str] | None = None
+) -> Listing:
+    listing = Listing()
+    _add_folder(listing, Path(folder), held_out=False)
+    if held_out_folder is not None:
+        _add_folder(listing, Path(held_out_folder), held_out=True)
+    return listing
+
+
+def folder_label(path: str) -> str | None:
+    """An image's true label: the subfolder that it lies in, at any depth."""
+    return path.split("/")[0] if "/" in path else None
+
+
+def no_images_error(where: object, skipped: list[SkippedImage]) -> InputError:
+    example = f" For example, {skipped[0].path}: {skipped[0].reason}." if skipped else ""
+    return InputError(
+        f"There is no readable image in {where}.{example} "
+        "Name a folder that holds JPEG, PNG, TIFF, WebP, BMP or GIF files."
+    )
+
+
+def _add_folder(listing: Listing, root: Path, held_out: bool) -> None:
+    if not root.exists():
+        raise InputError(f"The image folder {root} does not exist. Check the path.")
+    before = len(listing.files)
+    base = root if root.is_dir() else root.parent
+    for location in _walk(root, frozenset()):
+        # Bytes in a name that are no UTF-8 could not be written to JSON or protobuf.
+        path = os.fsencode(location.relative_to(base).as_posix()).decode(errors="backslashreplace")
+        try:
+            size = upright_size(location)
+            with location.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        except (UnreadableImageError, OSError) as error:
+            if location.suffix.lower() in PICTURE_SUFFIXES or location.is_dir():
+                listing.skipped.append(SkippedImage(path=path, reason=str(error)))
+        else:
+            listing.files.append(ImageFile(location, path, digest, size, held_out))
+    if len(listing.files) == before:
+        raise no_images_error(root, listing.skipped)
+
+
+def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    """Every file below `path`, and every folder that cannot be listed. Follows links, not loops."""
+    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
+        yield path
+    elif (real := path.resolve()) not in ancestors:
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith(".") and child.name.lower() not in LITTER:
+                yield from _walk(child, ancestors | {real})

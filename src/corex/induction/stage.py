@@ -1,0 +1,93 @@
+"""The induction stages: split the examples, learn a theory, and try it."""
+
+import time
+
+import numpy as np
+
+from corex.decision import rival_name
+from corex.errors import InputError
+from corex.images.dataset import load_dataset
+from corex.images.split import find_groups, hold_out
+from corex.induction.examples import Examples, Outcomes
+from corex.induction.fidelity import fidelity
+from corex.induction.learners import LEARNERS
+from corex.induction.problem import Problem
+from corex.relations.facts import Facts
+from corex.stage import remembered
+from corex.store import Store
+from corex.v1.common_pb2 import Decision
+from corex.v1.induction_pb2 import (
+    EvaluateRequest,
+    EvaluateResponse,
+    InduceRequest,
+    InduceResponse,
+    SplitRequest,
+    SplitResponse,
+)
+
+MIN_IMAGES_PER_SIDE = 3
+
+
+@remembered(SplitResponse, version=1)
+def split(request: SplitRequest, store: Store) -> SplitResponse:
+    images = load_dataset(store, request.dataset).images
+    margins = [store.get_table(shard)[0]["margin"].to_numpy() for shard in request.margins]
+    margin = np.array([margins[image.shard][image.row] for image in images])
+    groups = find_groups(images, request.settings.groups)
+    held_out = np.ones(len(images), bool)
+    if request.HasField("settings"):
+        _check_both_sides(margin > 0, request.decision, "images")
+        held_out = hold_out(images, (margin > 0).astype(int), groups, request.settings)
+        _check_both_sides(margin[~held_out] > 0, request.decision, "images that are not held out")
+    examples = Examples(
+        path=np.array([image.path for image in images], object),
+        shard=np.array([image.shard for image in images]),
+        row=np.array([image.row for image in images]),
+        margin=margin,
+        group=groups,
+        held_out=held_out,
+    )
+    return SplitResponse(examples=examples.save(store))
+
+
+# A search that was cut short may get further next time.
+@remembered(InduceResponse, version=1, keep=lambda response: not response.theory.partial)
+def induce(request: InduceRequest, store: Store) -> InduceResponse:
+    deadline = time.monotonic() + request.settings.time_limit_seconds
+    shards = (Facts.load(store, shard) for shard in request.facts)
+    problem = Problem.of(Examples.load(store, request.examples), shards)
+    learn = LEARNERS[request.settings.learner]
+    return InduceResponse(theory=learn(problem, request.settings, deadline))
+
+
+@remembered(EvaluateResponse, version=1)
+def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
+    examples = Examples.load(store, request.examples)
+    fired = np.zeros((len(examples.path), len(request.theory.rules)), bool)
+    for shard, artifact in enumerate(request.facts):
+        facts, own = Facts.load(store, artifact), examples.shard == shard
+        for number, rule in enumerate(request.theory.rules):
+            fired[own, number] = facts.fires(rule)[examples.row[own]]
+    outcomes = Outcomes(examples, fired)
+    return EvaluateResponse(outcomes=outcomes.save(store), fidelity=fidelity(outcomes))
+
+
+def _check_both_sides(decided: np.ndarray, decision: Decision, what: str) -> None:
+    if len(decided) < 2 * MIN_IMAGES_PER_SIDE:
+        raise InputError(
+            f"There are too few images to learn from: {len(decided)} {what}. "
+            f"Give at least {MIN_IMAGES_PER_SIDE} of each decision to learn from, and better 50."
+        )
+    for name, count in (
+        (decision.target.name, decided.sum()),
+        (rival_name(decision), (~decided).sum()),
+    ):
+        if count < MIN_IMAGES_PER_SIDE:
+            how_often = (
+                f"predicts {name!r} on only {count}" if count else f"never predicts {name!r} on any"
+            )
+            raise InputError(
+                f"The model {how_often} of the {len(decided)} {what}, which is too few for rules "
+                "to tell its decisions apart. Add images of that class, and check the class "
+                "indices and the preprocessing (--size, --mean, --std)."
+            )

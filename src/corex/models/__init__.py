@@ -1,0 +1,1 @@
+"""From a model as the user names it to a traced network that is plain data."""

@@ -1,0 +1,208 @@
+"""A network as data: a list of operations, their weights, and what its inputs and outputs mean."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from google.protobuf import json_format
+
+from corex.errors import UnsupportedModelError
+from corex.models.operations import KINDS, Kind
+from corex.store import FORMAT, check_format
+from corex.v1.common_pb2 import Preprocessing
+
+INPUT = "input"
+_HEADER = "graph.json"
+Values = Mapping[str, torch.Tensor]
+
+
+def reference(name: str) -> dict[str, str]:
+    """An argument that stands for a node's output or a weight."""
+    return {"tensor": name}
+
+
+def references(argument: Any) -> list[str]:
+    if isinstance(argument, list):
+        return [name for item in argument for name in references(item)]
+    return [argument["tensor"]] if isinstance(argument, dict) else []
+
+
+def substitute(argument: Any, values: Mapping[str, Any]) -> Any:
+    if isinstance(argument, list):
+        return [substitute(item, values) for item in argument]
+    return values[argument["tensor"]] if isinstance(argument, dict) else argument
+
+
+@dataclass
+class Node:
+    """One call of one operation, on one image."""
+
+    name: str
+    operation: str
+    arguments: dict[str, Any]  # by the names in ATen's schema
+    inputs: list[str]  # the arguments that are nodes
+    shape: list[int]
+    module: str = ""  # whose forward method made the call
+    part: int | None = None  # which output, where the operation has several
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.operation]
+
+    @property
+    def place(self) -> str:
+        return f"module {self.module!r}" if self.module else "the model's own forward method"
+
+    def call(self, values: Values) -> Any:
+        """All of the operation's outputs."""
+        name, overload = self.operation.split(".")
+        arguments = {key: substitute(value, values) for key, value in self.arguments.items()}
+        return getattr(getattr(torch.ops.aten, name), overload)(**arguments)
+
+    def evaluate(self, values: Values) -> torch.Tensor:
+        return self.call(values) if self.part is None else self.call(values)[self.part]
+
+    def renamed(self, names: Mapping[str, str]) -> "Node":
+        """With new names for itself and for what it reads, where `names` has one."""
+        read = references([*self.arguments.values()])
+        targets = {name: reference(names.get(name, name)) for name in read}
+        return replace(
+            self,
+            name=names.get(self.name, self.name),
+            arguments={key: substitute(value, targets) for key, value in self.arguments.items()},
+            inputs=[names.get(name, name) for name in self.inputs],
+        )
+
+    def refuse(self, problem: str, remedy: str) -> UnsupportedModelError:
+        operation = self.operation.split(".")[0]
+        return UnsupportedModelError(
+            f"The operation {operation!r} in {self.place} {problem}. {remedy}"
+        )
+
+
+@dataclass(eq=False)
+class Network:
+    """Nodes are in the order in which they run; the last one gives the logits."""
+
+    nodes: dict[str, Node]
+    weights: dict[str, torch.Tensor]
+    layers: dict[str, str]  # module path to the node that it returns
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    labels: list[list[str]] = field(default_factory=list)
+
+    @property
+    def output(self) -> Node:
+        return next(reversed(self.nodes.values()))
+
+    @property
+    def logit_count(self) -> int:
+        return int(np.prod(self.output.shape))
+
+    @property
+    def device(self) -> torch.device:
+        return next(iter(self.weights.values())).device
+
+    @cached_property
+    def users(self) -> dict[str, list[Node]]:
+        users: dict[str, list[Node]] = {name: [] for name in self.nodes}
+        for node in self.nodes.values():
+            for name in node.inputs:
+                users[name].append(node)
+        return users
+
+    def weight(self, node: Node, argument: str) -> Any:
+        """A constant argument of a node, or None."""
+        return substitute(node.arguments[argument], self.weights)
+
+    def ancestors(self, name: str) -> set[str]:
+        """The node and all that it is computed from."""
+        return ancestors(self.nodes.values(), name)
+
+    def descendants(self, name: str) -> set[str]:
+        """The node and all that is computed from it."""
+        found = {name}
+        for node in self.nodes.values():
+            if found.intersection(node.inputs):
+                found.add(node.name)
+        return found
+
+    def up_to(self, name: str) -> "Network":
+        """The part that computes one node."""
+        needed = self.ancestors(name)
+        nodes = {key: node for key, node in self.nodes.items() if key in needed}
+        used = {key for node in nodes.values() for key in references([*node.arguments.values()])}
+        return replace(
+            self,
+            nodes=nodes,
+            weights={key: value for key, value in self.weights.items() if key in used},
+            layers={path: key for path, key in self.layers.items() if key in needed},
+        )
+
+    def to(self, device: torch.device) -> "Network":
+        weights = {name: _channels_last(value.to(device)) for name, value in self.weights.items()}
+        return replace(self, weights=weights)
+
+    def normalise(self, frame: np.ndarray) -> torch.Tensor:
+        """A uint8 frame [height, width, channels] as the network's input."""
+        mean, std = self.preprocessing.mean, self.preprocessing.std
+        pixels = torch.tensor(frame, device=self.device) / 255
+        return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(2, 0, 1)[None]
+
+    @torch.inference_mode()
+    def run(self, image: torch.Tensor) -> Values:
+        """The weights, and every node's output for one image [1, channels, height, width]."""
+        values = {**self.weights, INPUT: _channels_last(image)}
+        for node in list(self.nodes.values())[1:]:
+            values[node.name] = node.evaluate(values)
+        return values
+
+    def __call__(self, image: torch.Tensor) -> torch.Tensor:
+        return self.run(image)[self.output.name]
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "format": FORMAT,
+            "nodes": [asdict(node) for node in self.nodes.values()],
+            "layers": self.layers,
+            "preprocessing": json_format.MessageToDict(self.preprocessing),
+            "labels": self.labels,
+        }
+        tensors = {name: value.cpu().contiguous() for name, value in self.weights.items()}
+        text = torch.frombuffer(bytearray(json.dumps(header).encode()), dtype=torch.uint8)
+        return safetensors.torch.save({**tensors, _HEADER: text})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Network":
+        weights = safetensors.torch.load(data)
+        header = json.loads(weights.pop(_HEADER).numpy().tobytes())
+        check_format(header["format"], "The network")
+        nodes = {fields["name"]: Node(**fields) for fields in header["nodes"]}
+        check_supported(nodes.values())
+        preprocessing = json_format.ParseDict(header["preprocessing"], Preprocessing())
+        return cls(nodes, weights, header["layers"], preprocessing, header["labels"])
+
+
+def ancestors(nodes: Iterable[Node], name: str) -> set[str]:
+    found = {name}
+    for node in reversed(list(nodes)):
+        if node.name in found:
+            found.update(node.inputs)
+    return found
+
+
+def check_supported(nodes: Iterable[Node]) -> None:
+    for node in nodes:
+        if node.operation not in KINDS:
+            raise node.refuse(
+                "has no relevance rule",
+                "Replace it with operations that docs/models.md lists, or explain another model.",
+            )
+
+
+def _channels_last(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.contiguous(memory_format=torch.channels_last) if tensor.ndim == 4 else tensor

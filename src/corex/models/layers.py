@@ -1,0 +1,73 @@
+"""Choosing the layer whose channels are the concepts."""
+
+import difflib
+
+from corex.errors import InputError, UnsupportedModelError
+from corex.models.graph import Network, Node
+from corex.models.operations import WEIGHTED, Kind
+
+
+def default_layer(network: Network) -> str:
+    """The last convolutional feature map, after its activation or its residual sum."""
+    # A convolution that gives the logits themselves, as in SqueezeNet, holds no concepts.
+    weighted = [node for node in network.nodes.values() if node.kind in WEIGHTED]
+    features = network.ancestors(weighted[-1].inputs[0]) if weighted else set()
+    maps = [
+        node
+        for node in network.nodes.values()
+        if node.name in features
+        and _is_feature_map(network, node)
+        and (node.kind in (Kind.CONVOLUTION, Kind.SUM) or node.operation == "cat.default")
+    ]
+    if not maps:
+        raise UnsupportedModelError(
+            "The model has no convolutional feature map before its classifier, so it has no "
+            "concepts with a place. Give a CNN, or a larger --size."
+        )
+    node = _activated(network, maps[-1])
+    paths = [
+        path
+        for path, name in network.layers.items()
+        if _activated(network, network.nodes[name]) is node
+    ]
+    return min(
+        paths,
+        key=lambda path: (
+            "@" in path or f"{path}@1" in network.layers,
+            network.layers[path] != node.name,
+            path.count("."),
+        ),
+        default=node.name,
+    )
+
+
+def layer_node(network: Network, layer: str) -> Node:
+    """The node that `layer` returns, followed through its activation."""
+    node = network.nodes.get(network.layers.get(layer, layer))
+    if node is None or not _is_feature_map(network, node):
+        usable = [
+            path
+            for path, name in network.layers.items()
+            if _is_feature_map(network, network.nodes[name])
+        ]
+        problem = (
+            "is not a convolutional feature map" if node else "is not on the way to the logits"
+        )
+        choices = difflib.get_close_matches(layer, usable) or usable[-3:]
+        raise InputError(
+            f"The layer {layer!r} {problem}. Name a module such as {', '.join(choices)}, "
+            "or leave --layer out."
+        )
+    return _activated(network, node)
+
+
+def _is_feature_map(network: Network, node: Node) -> bool:
+    if len(node.shape) != 4 or node.shape[2] * node.shape[3] == 1:
+        return False
+    return any(network.nodes[n].kind is Kind.CONVOLUTION for n in network.ancestors(node.name))
+
+
+def _activated(network: Network, node: Node) -> Node:
+    """Relevance passes an activation unchanged, so both sides of it hold the same concepts."""
+    users = network.users[node.name]
+    return users[0] if len(users) == 1 and users[0].kind is Kind.ACTIVATION else node

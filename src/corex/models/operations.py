@@ -1,0 +1,42 @@
+"""The ATen operations that a network may hold, grouped by how relevance passes through them."""
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    INPUT = auto()
+    CONVOLUTION = auto()
+    DENSE = auto()
+    AFFINE = auto()  # a constant factor and shift per neuron
+    ACTIVATION = auto()
+    SUM = auto()
+    MOVE = auto()  # copies neurons to other places
+    AVERAGE_POOL = auto()
+    MAX_POOL = auto()
+    AVERAGE = auto()  # over whole dimensions
+    MAXIMUM = auto()
+
+
+_OPERATIONS = {
+    Kind.INPUT: "input",
+    Kind.CONVOLUTION: "conv2d.default",
+    Kind.DENSE: "linear.default",
+    Kind.AFFINE: "addcmul.default",
+    Kind.ACTIVATION: """
+        celu.default clamp.default clamp_min.default elu.default gelu.default hardsigmoid.default
+        hardswish.default hardtanh.default leaky_relu.default mish.default prelu.default
+        relu.default relu6.default selu.default sigmoid.default silu.default softplus.default
+        tanh.default""",
+    Kind.SUM: "add.Tensor",
+    Kind.MOVE: """
+        cat.default chunk.default concat.default expand.default flatten.using_ints flip.default
+        narrow.default pad.default permute.default repeat.default reshape.default select.int
+        slice.Tensor split.Tensor split_with_sizes.default squeeze.default squeeze.dim squeeze.dims
+        stack.default transpose.int unsqueeze.default upsample_nearest2d.vec""",
+    Kind.AVERAGE_POOL: "adaptive_avg_pool2d.default avg_pool2d.default",
+    Kind.MAX_POOL: "adaptive_max_pool2d.default max_pool2d_with_indices.default",
+    Kind.AVERAGE: "mean.dim sum.dim_IntList",
+    Kind.MAXIMUM: "amax.default max.dim",
+}
+KINDS = {name: kind for kind, names in _OPERATIONS.items() for name in names.split()}
+WEIGHTED = (Kind.CONVOLUTION, Kind.DENSE)

@@ -1,0 +1,123 @@
+"""Models by name, from timm and torchvision.
+
+A model describes its input and classes in `pretrained_cfg`, a dict with timm's keys.
+"""
+
+import difflib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import timm
+import torchvision
+from torch import nn
+
+from corex.errors import InputError, summary
+from corex.models.checkpoints import load_weights, read_checkpoint, unprefixed
+
+IMAGENET_CLASSES = 1000
+
+
+def timm_model(name: str, weights: Path | None) -> nn.Module:
+    architecture, _, tag = name.partition(".")
+    if not timm.is_model(architecture):
+        raise _unknown("timm", name, timm.list_models())
+    if tag and name not in timm.list_pretrained():
+        raise _unknown("timm", name, timm.list_pretrained())
+    if weights:
+        model = _with_weights(lambda **options: timm.create_model(name, **options), weights)
+    else:
+        with _downloading(f"timm:{name}"):
+            model = timm.create_model(name, pretrained=True)
+    config: Any = model.pretrained_cfg
+    if model.num_classes != config.get("num_classes"):
+        config.pop("label_names", None)
+    elif not config.get("label_names") and model.num_classes == IMAGENET_CLASSES:
+        config["label_names"] = _imagenet_labels()
+    return model
+
+
+def torchvision_model(name: str, weights: Path | None) -> nn.Module:
+    architecture, _, tag = name.partition(".")
+    known = torchvision.models.list_models(torchvision.models)
+    if architecture not in known:
+        raise _unknown("torchvision", name, known)
+    releases = torchvision.models.get_model_weights(architecture).__members__
+    if tag and tag not in releases:
+        raise _unknown("torchvision", name, [f"{architecture}.{tag}" for tag in releases])
+    release = releases[tag] if tag else next(iter(releases.values()))
+
+    def build(**options: Any) -> nn.Module:
+        return torchvision.models.get_model(architecture, **options)
+
+    if weights:
+        model = _with_weights(build, weights)
+    elif release.name == "IMAGENET1K_V1" and architecture.startswith(("resnet", "vgg")):
+        # timm publishes these same weights as safetensors, with VGG's head as convolutions.
+        values = timm_model(f"{architecture}.tv_in1k", None).state_dict().values()
+        model = build(init_weights=False) if architecture.startswith("vgg") else build()
+        pairs = zip(model.state_dict().items(), values, strict=True)
+        model.load_state_dict({key: new.view_as(old) for (key, old), new in pairs}, assign=True)
+    else:
+        with _downloading(f"torchvision:{name}"):
+            model = build(weights=release)
+    model.pretrained_cfg = torchvision_config(model, release.transforms())  # type: ignore[assignment]
+    return model
+
+
+def torchvision_config(model: nn.Module, preset: Any = None) -> dict[str, Any]:
+    preset = preset or torchvision.models.ResNet50_Weights.IMAGENET1K_V1.transforms()
+    config = {
+        "input_size": (3, preset.crop_size[0], preset.crop_size[0]),
+        # A hair under the ratio, so that dividing by it and rounding down gives the size back.
+        "crop_pct": preset.crop_size[0] / (preset.resize_size[0] + 1e-6),
+        "interpolation": preset.interpolation.value,
+        "mean": preset.mean,
+        "std": preset.std,
+    }
+    if len(_classifier(model)[1].weight) == IMAGENET_CLASSES:
+        config["label_names"] = _imagenet_labels()
+    return config
+
+
+def _with_weights(build: Callable[..., nn.Module], weights: Path) -> nn.Module:
+    """The architecture with as many classes as the checkpoint has."""
+    model = build()
+    state = unprefixed(read_checkpoint(weights), model)
+    path, classifier = _classifier(model)
+    classes = len(state.get(f"{path}.weight", classifier.weight))
+    if classes != len(classifier.weight):
+        model = build(num_classes=classes)
+    load_weights(model, state, weights)
+    return model
+
+
+def _classifier(model: nn.Module) -> tuple[str, nn.Linear | nn.Conv2d]:
+    modules = model.named_modules()
+    return [(path, m) for path, m in modules if isinstance(m, nn.Linear | nn.Conv2d)][-1]
+
+
+def _imagenet_labels() -> list[list[str]]:
+    info = timm.data.ImageNetInfo()
+    return [
+        [*info.index_to_description(index).split(", "), info.index_to_label_name(index)]
+        for index in range(IMAGENET_CLASSES)
+    ]
+
+
+def _unknown(library: str, name: str, known: list[str]) -> InputError:
+    close = difflib.get_close_matches(name, known)
+    hint = f"Did you mean {' or '.join(close)}?" if close else f"See {library}'s list of models."
+    return InputError(f"{library} has no model {name!r}. {hint}")
+
+
+@contextmanager
+def _downloading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise InputError(
+            f"The weights of {name} could not be fetched ({summary(error)}). "
+            "Check the network, or give a file with --weights."
+        ) from error

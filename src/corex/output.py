@@ -1,0 +1,52 @@
+"""Writing a folder of results without harming what else is there."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from corex.errors import InputError
+from corex.store import NETWORK_FILE, replacing
+
+
+@dataclass(frozen=True)
+class FolderKind:
+    index: str  # the JSON file that shows the folder to be ours
+    marker: str  # a key in it
+    others: tuple[str, ...]
+
+
+RUN = FolderKind("result.json", "fidelity", ("report.html", "theory.pl", NETWORK_FILE))
+HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
+
+
+def check_folder(folder: Path, kind: FolderKind) -> None:
+    """An earlier result of the same kind may be replaced, and nothing else."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest} is not a folder that you can write to. Give another --out.")
+    taken = [name for name in (kind.index, *kind.others) if (folder / name).exists()]
+    if taken and not _is_ours(folder, kind):
+        raise InputError(
+            f"{folder / taken[0]} is not from an earlier result of this command, and would be "
+            "overwritten. Move it, or give another --out."
+        )
+
+
+def write_folder(folder: Path, kind: FolderKind, files: Mapping[str, bytes]) -> None:
+    check_folder(folder, kind)
+    folder.mkdir(parents=True, exist_ok=True)
+    # Every file is complete before the first takes its place.
+    with ExitStack() as renames:
+        for name, data in files.items():
+            renames.enter_context(replacing(folder / name)).write_bytes(data)
+
+
+def _is_ours(folder: Path, kind: FolderKind) -> bool:
+    try:
+        content = json.loads((folder / kind.index).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(content, dict) and {"format", kind.marker} <= content.keys()

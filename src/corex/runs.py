@@ -1,0 +1,119 @@
+"""A finished run, and its folder."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import json_format
+
+from corex.concepts import concept_channel
+from corex.errors import InputError, summary
+from corex.output import RUN, write_folder
+from corex.relations.definitions import PRESENCE, relations_in
+from corex.store import NETWORK_FILE, Store, check_format, digest
+from corex.v1.job_pb2 import JobSettings
+from corex.v1.theory_pb2 import Theory
+from corex.v1.verbalization_pb2 import VerbalizeResponse
+from corex.verbalization.result import read_theory
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    result: dict[str, Any]  # as in result.json
+    prolog: str
+    report: str
+    network_bytes: Callable[[], bytes] = field(compare=False)
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        return self.result["rules"]
+
+    @property
+    def fidelity(self) -> dict[str, Any]:
+        return self.result["fidelity"]
+
+    @property
+    def theory(self) -> Theory:
+        return read_theory(self.result)
+
+    @property
+    def settings(self) -> JobSettings:
+        return json_format.ParseDict(self.result["settings"], JobSettings())
+
+    def __repr__(self) -> str:
+        low, high = self.fidelity["interval"]
+        lines = [f"{number}. {rule['text']}" for number, rule in enumerate(self.rules, 1)]
+        lines += [
+            f"{'Otherwise' if self.rules else 'No rules, so always'}: {self.result['contrast']}.",
+            "",
+            f"Held-out fidelity {self.fidelity['held_out']:.3f} (95% interval {low:.3f} to "
+            f"{high:.3f}); majority {self.fidelity['majority']:.3f}; fit {self.fidelity['fit']:.3f}.",
+        ]
+        return "\n".join(lines + self.result["notes"])
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """The folder holds all that `apply` needs, the model included."""
+        files = {
+            RUN.index: json.dumps(self.result, indent=1).encode(),
+            "theory.pl": self.prolog.encode(),
+            "report.html": self.report.encode(),
+            NETWORK_FILE: self.network_bytes(),
+        }
+        write_folder(Path(folder), RUN, files)
+
+    @classmethod
+    def of(cls, documents: VerbalizeResponse, store: Store, seconds: Mapping[str, float]) -> "Run":
+        run: Run = cls(
+            json.loads(store.get(documents.result)) | {"seconds": dict(seconds)},
+            store.get(documents.prolog).decode(),
+            store.get(documents.report).decode(),
+            lambda: store.get(run.settings.network),
+        )
+        return run
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Run":
+        root = Path(folder).absolute()
+        try:
+            result = json.loads((root / RUN.index).read_bytes())
+            check_format(result["format"], f"The run in {folder}")
+            run: Run = cls(
+                result,
+                (root / "theory.pl").read_text("utf-8"),
+                (root / "report.html").read_text("utf-8"),
+                lambda: _saved_network(root / NETWORK_FILE, run.settings),
+            )
+            _check_theory(run.theory, run.settings)
+        except InputError:
+            raise
+        except (OSError, ValueError, LookupError, TypeError, json_format.Error) as error:
+            raise InputError(
+                f"{folder} holds no complete run ({summary(error)}). "
+                "Give a folder that `corex explain` wrote."
+            ) from error
+        return run
+
+
+def _check_theory(theory: Theory, settings: JobSettings) -> None:
+    """People edit result.json to try a rule of their own."""
+    arity = {PRESENCE: 1} | dict.fromkeys(relations_in(settings.relations.sets), 2)
+    for number, rule in enumerate(theory.rules, 1):
+        if not rule.literals or not all(
+            arity.get(literal.relation) == len(literal.concepts) == len(literal.signs)
+            and None not in map(concept_channel, literal.concepts)
+            for literal in rule.literals
+        ):
+            raise ValueError(f"rule {number} does not fit the run's concepts and relations")
+
+
+def _saved_network(file: Path, settings: JobSettings) -> bytes:
+    data = file.read_bytes() if file.is_file() else b""
+    if digest(data) != settings.network.digest:
+        raise InputError(
+            f"{file} is missing, or is not the model that this run explained. "
+            "Copy the whole folder of the run."
+        )
+    return data

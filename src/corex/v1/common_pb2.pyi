@@ -1,0 +1,80 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Artifact(_message.Message):
+    __slots__ = ("digest",)
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    digest: str
+    def __init__(self, digest: _Optional[str] = ...) -> None: ...
+
+class ModelClass(_message.Message):
+    __slots__ = ("name", "index")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    index: int
+    def __init__(self, name: _Optional[str] = ..., index: _Optional[int] = ...) -> None: ...
+
+class Decision(_message.Message):
+    __slots__ = ("target", "contrast")
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    CONTRAST_FIELD_NUMBER: _ClassVar[int]
+    target: ModelClass
+    contrast: ModelClass
+    def __init__(self, target: _Optional[_Union[ModelClass, _Mapping]] = ..., contrast: _Optional[_Union[ModelClass, _Mapping]] = ...) -> None: ...
+
+class Preprocessing(_message.Message):
+    __slots__ = ("height", "width", "crop_fraction", "squash", "interpolation", "mean", "std")
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    CROP_FRACTION_FIELD_NUMBER: _ClassVar[int]
+    SQUASH_FIELD_NUMBER: _ClassVar[int]
+    INTERPOLATION_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    STD_FIELD_NUMBER: _ClassVar[int]
+    height: int
+    width: int
+    crop_fraction: float
+    squash: bool
+    interpolation: str
+    mean: _containers.RepeatedScalarFieldContainer[float]
+    std: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, height: _Optional[int] = ..., width: _Optional[int] = ..., crop_fraction: _Optional[float] = ..., squash: _Optional[bool] = ..., interpolation: _Optional[str] = ..., mean: _Optional[_Iterable[float]] = ..., std: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Dataset(_message.Message):
+    __slots__ = ("format", "images", "skipped", "shards")
+    class Image(_message.Message):
+        __slots__ = ("path", "shard", "row", "pixel_digest", "held_out")
+        PATH_FIELD_NUMBER: _ClassVar[int]
+        SHARD_FIELD_NUMBER: _ClassVar[int]
+        ROW_FIELD_NUMBER: _ClassVar[int]
+        PIXEL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+        HELD_OUT_FIELD_NUMBER: _ClassVar[int]
+        path: str
+        shard: int
+        row: int
+        pixel_digest: str
+        held_out: bool
+        def __init__(self, path: _Optional[str] = ..., shard: _Optional[int] = ..., row: _Optional[int] = ..., pixel_digest: _Optional[str] = ..., held_out: _Optional[bool] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    images: _containers.RepeatedCompositeFieldContainer[Dataset.Image]
+    skipped: _containers.RepeatedCompositeFieldContainer[SkippedImage]
+    shards: _containers.RepeatedCompositeFieldContainer[Artifact]
+    def __init__(self, format: _Optional[int] = ..., images: _Optional[_Iterable[_Union[Dataset.Image, _Mapping]]] = ..., skipped: _Optional[_Iterable[_Union[SkippedImage, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[Artifact, _Mapping]]] = ...) -> None: ...
+
+class SkippedImage(_message.Message):
+    __slots__ = ("path", "reason")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    reason: str
+    def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...

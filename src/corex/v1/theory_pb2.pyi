@@ -1,0 +1,47 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Sign(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SIGN_UNSPECIFIED: _ClassVar[Sign]
+    SIGN_POS: _ClassVar[Sign]
+    SIGN_NEG: _ClassVar[Sign]
+    SIGN_ANY: _ClassVar[Sign]
+SIGN_UNSPECIFIED: Sign
+SIGN_POS: Sign
+SIGN_NEG: Sign
+SIGN_ANY: Sign
+
+class Literal(_message.Message):
+    __slots__ = ("relation", "concepts", "signs", "negated")
+    RELATION_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    SIGNS_FIELD_NUMBER: _ClassVar[int]
+    NEGATED_FIELD_NUMBER: _ClassVar[int]
+    relation: str
+    concepts: _containers.RepeatedScalarFieldContainer[str]
+    signs: _containers.RepeatedScalarFieldContainer[Sign]
+    negated: bool
+    def __init__(self, relation: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., negated: _Optional[bool] = ...) -> None: ...
+
+class Rule(_message.Message):
+    __slots__ = ("literals",)
+    LITERALS_FIELD_NUMBER: _ClassVar[int]
+    literals: _containers.RepeatedCompositeFieldContainer[Literal]
+    def __init__(self, literals: _Optional[_Iterable[_Union[Literal, _Mapping]]] = ...) -> None: ...
+
+class Theory(_message.Message):
+    __slots__ = ("rules", "partial", "empty_reason")
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    EMPTY_REASON_FIELD_NUMBER: _ClassVar[int]
+    rules: _containers.RepeatedCompositeFieldContainer[Rule]
+    partial: bool
+    empty_reason: str
+    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ...) -> None: ...
