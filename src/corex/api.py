@@ -12,8 +12,7 @@ from corex.concepts import concept_channel
 from corex.crp.stage import make_engine
 from corex.decision import direction, parse_decision
 from corex.errors import InputError
-from corex.images.dataset import build_dataset
-from corex.images.folder import Listing, list_images
+from corex.images.folder import list_images
 from corex.induction.examples import Outcomes
 from corex.local import LocalStages, finish
 from corex.models.cache import NetworkCache, full_precision, resolve_device
@@ -31,9 +30,8 @@ from corex.output import RUN, check_folder
 from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import Settings
-from corex.store import Store, open_store
-from corex.v1.common_pb2 import Dataset
-from corex.v1.job_pb2 import Job, JobSettings
+from corex.store import open_store
+from corex.v1.job_pb2 import JobSettings
 from corex.verbalization.result import describe_images
 
 PathLike = str | os.PathLike[str]
@@ -74,8 +72,8 @@ def explain(
         job_settings.model_name = model_name(model)
         job_settings.network.CopyFrom(artifacts.put(network.to_bytes()))
         del network  # the stages load their own, as they would in a service
-    job, dataset = _job(job_settings, listing, artifacts, bars)
-    documents = finish(pipeline.explain(job, LocalStages(artifacts, networks, dataset, bars)))
+    stages = LocalStages(job_settings, listing, artifacts, networks, bars)
+    documents = finish(pipeline.explain(stages.job, stages))
     run = Run.of(documents, artifacts, bars.seconds)
     if out is not None:
         run.save(out)
@@ -98,12 +96,15 @@ def apply(
     settings = run.settings
     if not artifacts.has(settings.network):
         artifacts.put(run.network_bytes())
-    job, dataset = _job(settings, listing, artifacts, bars)
-    stages = LocalStages(artifacts, networks, dataset, bars)
-    evaluation = finish(pipeline.apply(job, run.theory, stages))
+    stages = LocalStages(settings, listing, artifacts, networks, bars)
+    evaluation = finish(pipeline.apply(stages.job, run.theory, stages))
     outcomes = Outcomes.load(artifacts, evaluation.outcomes)
     classes = {key: run.result[key] for key in ("format", "target", "contrast")}
-    return classes | {"fidelity": evaluation.fidelity.held_out} | describe_images(outcomes, dataset)
+    return (
+        classes
+        | {"fidelity": evaluation.fidelity.held_out}
+        | describe_images(outcomes, stages.dataset)
+    )
 
 
 def heatmaps(
@@ -160,12 +161,3 @@ def _check_channels(channels: Sequence[int], network: Network, layer: str) -> No
             raise InputError(
                 f"The layer {layer!r} has no concept c{channel}. Give one from c0 to c{count - 1}."
             )
-
-
-def _job(
-    settings: JobSettings, listing: Listing, store: Store, progress: Progress
-) -> tuple[Job, Dataset]:
-    with progress.stage("images", len(listing.files)) as bar:
-        dataset = build_dataset(listing, settings.preprocessing, store, bar.update)
-    artifact = store.put(dataset.SerializeToString())
-    return Job(settings=settings, dataset=artifact, shards=dataset.shards), dataset

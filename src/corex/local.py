@@ -5,13 +5,14 @@ from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 from corex.crp.stage import find_concepts
+from corex.images.dataset import build_dataset
+from corex.images.folder import Listing
 from corex.induction.stage import evaluate, induce, split
 from corex.inference.stage import predict
 from corex.models.cache import NetworkCache
 from corex.progress import Progress
 from corex.relations.stage import relate
 from corex.store import Store
-from corex.v1.common_pb2 import Dataset
 from corex.v1.crp_pb2 import FindConceptsRequest, FindConceptsResponse
 from corex.v1.induction_pb2 import (
     EvaluateRequest,
@@ -22,6 +23,7 @@ from corex.v1.induction_pb2 import (
     SplitResponse,
 )
 from corex.v1.inference_pb2 import PredictRequest, PredictResponse
+from corex.v1.job_pb2 import Job, JobSettings
 from corex.v1.relations_pb2 import RelateRequest, RelateResponse
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
 from corex.verbalization.stage import verbalize
@@ -39,11 +41,22 @@ def finish(pipeline: Coroutine[Any, Any, Result]) -> Result:
 
 
 class LocalStages:
+    """For one job, whose images it first decodes into the store."""
+
     def __init__(
-        self, store: Store, networks: NetworkCache, dataset: Dataset, progress: Progress
+        self,
+        settings: JobSettings,
+        listing: Listing,
+        store: Store,
+        networks: NetworkCache,
+        progress: Progress,
     ) -> None:
         self.store, self.networks, self.progress = store, networks, progress
-        frames = {(image.shard, image.row) for image in dataset.images}
+        with progress.stage("images", len(listing.files)) as bar:
+            self.dataset = build_dataset(listing, settings.preprocessing, store, bar.update)
+        artifact = store.put(self.dataset.SerializeToString())
+        self.job = Job(settings=settings, dataset=artifact, shards=self.dataset.shards)
+        frames = {(image.shard, image.row) for image in self.dataset.images}
         self.shard_sizes = Counter(shard for shard, _ in frames)
 
     async def predict(self, requests: Sequence[PredictRequest]) -> list[PredictResponse]:

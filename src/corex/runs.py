@@ -44,13 +44,14 @@ class Run:
         return json_format.ParseDict(self.result["settings"], JobSettings())
 
     def __repr__(self) -> str:
-        low, high = self.fidelity["interval"]
+        fidelity = self.fidelity
+        low, high = fidelity["interval"]
         lines = [f"{number}. {rule['text']}" for number, rule in enumerate(self.rules, 1)]
         lines += [
             f"{'Otherwise' if self.rules else 'No rules, so always'}: {self.result['contrast']}.",
             "",
-            f"Held-out fidelity {self.fidelity['held_out']:.3f} (95% interval {low:.3f} to "
-            f"{high:.3f}); majority {self.fidelity['majority']:.3f}; fit {self.fidelity['fit']:.3f}.",
+            f"Held-out fidelity {fidelity['held_out']:.3f} (95% interval {low:.3f} to "
+            f"{high:.3f}); majority {fidelity['majority']:.3f}; fit {fidelity['fit']:.3f}.",
         ]
         return "\n".join(lines + self.result["notes"])
 

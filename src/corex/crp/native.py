@@ -76,7 +76,7 @@ class NativeAttribution:
     def _flow(
         self, channels: torch.Tensor
     ) -> tuple[DenseFlow | SparseFlow, torch.Tensor, torch.Tensor]:
-        """The flow from these channels' relevant neurons, and each neuron's channel and relevance."""
+        """The flow from these channels' relevant neurons, and each one's channel and relevance."""
         engine = self.engine
         chosen = torch.zeros_like(self.relevance, dtype=torch.bool).index_fill_(0, channels, True)
         neurons = ((self.neuron_relevance != 0) & chosen).flatten().nonzero()[:, 0]

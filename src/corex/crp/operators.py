@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse
 import torch
-from torch.nn import functional
+from torch.nn import functional, grad
 
 
 def flatten(tensor: torch.Tensor) -> torch.Tensor:
@@ -45,7 +45,7 @@ class Convolution:
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
         maps = unflatten(vectors, self.output_shape)
         size = [len(maps), *self.input_shape[1:]]
-        images = torch.nn.grad.conv2d_input(size, self.weight, maps, *self._layout)
+        images = grad.conv2d_input(size, self.weight, maps, *self._layout)
         return flatten(images).view(len(maps), -1)
 
     @property
@@ -60,9 +60,9 @@ class Convolution:
         windows = functional.unfold(
             numbers.view(1, 1, *self.input_shape[2:]),
             self.weight.shape[2:],
-            self.dilation,
-            self.padding,
-            self.stride,
+            tuple(self.dilation),
+            tuple(self.padding),
+            tuple(self.stride),
         )
         weights = self.weight.permute(0, 2, 3, 1).flatten(1, 2)
         return weights.contiguous().numpy(), (windows[0].T - 1).int().contiguous().numpy()

@@ -37,7 +37,7 @@ def find_regions(
 ) -> list[shapely.MultiPolygon]:
     """Where each map is strong with its concept's sign. A degenerate map gives an empty geometry.
 
-    The maps cover the frame, at any resolution. `spacing` is the pixels between the layer's neurons.
+    The maps cover the frame, at any resolution. `spacing` is the layer's stride in pixels.
     """
     grid = grid_for(frame)
     agreeing = (heatmaps * signs[:, None, None]).clamp_(min=0)
@@ -48,27 +48,28 @@ def find_regions(
 
     cell = np.divide(frame, grid)
     blur = max(BLUR * spacing, MIN_BLUR * max(frame)) / cell
-    # One more ring of points carries the outlines to the frame's edge.
-    maps = np.pad(
-        ndimage.gaussian_filter(maps, blur, axes=(1, 2)), [(0, 0), (1, 1), (1, 1)], "edge"
-    )
+    # Mirroring at the edge would count relevance there twice, and draw regions into the corners.
+    maps = ndimage.gaussian_filter(maps, blur, mode="constant", axes=(1, 2))
+    maps = np.pad(maps, [(0, 0), (1, 1), (1, 1)], "edge")  # so that outlines can reach the edge
     y, x = (
         np.clip((np.arange(cells + 2) - 0.5) * size, 0, side)
         for cells, size, side in zip(grid, cell, frame, strict=True)
     )
-    points = np.meshgrid(x, y)
+    x, y = np.meshgrid(x, y)
     return [
-        _outline(values, points, cell.min() / 8) if usable else shapely.MultiPolygon()
+        _outline(x, y, values, cell.min() / 8) if usable else shapely.MultiPolygon()
         for values, usable in zip(maps, sound, strict=True)
     ]
 
 
-def _outline(values: np.ndarray, points: tuple, tolerance: float) -> shapely.MultiPolygon:
-    contours = contourpy.contour_generator(*points, values, fill_type="ChunkCombinedOffsetOffset")
+def _outline(
+    x: np.ndarray, y: np.ndarray, values: np.ndarray, tolerance: float
+) -> shapely.MultiPolygon:
+    contours = contourpy.contour_generator(x, y, values, fill_type="ChunkCombinedOffsetOffset")
     (vertices,), (rings,), (outers,) = contours.filled(THRESHOLD * values.max(), np.inf)  # type: ignore[misc]
     if vertices is None:
         return shapely.MultiPolygon()
-    offsets = (rings.astype(np.int64), outers.astype(np.int64))
+    offsets = (np.asarray(rings, np.int64), np.asarray(outers, np.int64))
     polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, vertices, offsets)
     areas = shapely.area(polygons)
     largest = np.argsort(-areas, kind="stable")[:MAX_REGIONS]

@@ -15,7 +15,7 @@ def moved(network: Network, node: Node, source: str) -> Routing:
     blank = {name: numbers.new_zeros(network.nodes[name].shape) for name in node.inputs}
     blank |= network.weights
     origins = node.evaluate(blank | {source: unflatten(numbers, shape)}) - node.evaluate(blank)
-    origins = flatten(origins).round().long()
+    origins = flatten(origins).nan_to_num(0).round().long()  # padding with -inf gives NaN
     outputs = origins.nonzero()[:, 0]
     return Routing.unweighted(outputs, origins[outputs] - 1, (len(origins), len(numbers)))
 
@@ -24,7 +24,7 @@ def average_pooled(network: Network, node: Node) -> Routing:
     """Windows are rectangles, so probing with whole rows and whole columns finds them."""
     source = node.inputs[0]
     height, width = _map_shape(network, node)[2:]
-    channels, out_height, out_width = node.shape[1:]
+    channels, _, out_width = node.shape[1:]
     eye = torch.eye(max(height, width), device=network.device)
     stripes = eye[:height, None, :height, None], eye[:width, None, None, :width]
     rows, columns = (node.evaluate({source: s.expand(-1, 1, height, width)}) for s in stripes)

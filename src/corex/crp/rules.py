@@ -179,8 +179,8 @@ def _weighted(network: Network, node: Node, weight: torch.Tensor) -> Convolution
     if node.kind is Kind.DENSE:
         return Dense(weight)
     layout = {key: node.arguments[key] for key in ("stride", "padding", "dilation", "groups")}
-    shapes = {"input_shape": network.nodes[node.inputs[0]].shape, "output_shape": node.shape}
-    return Convolution(weight, **layout, **shapes)
+    input_shape = network.nodes[node.inputs[0]].shape
+    return Convolution(weight, **layout, input_shape=input_shape, output_shape=node.shape)
 
 
 def _inverse(total: torch.Tensor) -> torch.Tensor:

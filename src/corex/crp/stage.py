@@ -53,7 +53,8 @@ def find_concepts(
     size = (frames.shape[1], frames.shape[2])
     spacing = max(np.divide(size, layer_node(network, settings.layer).shape[2:]))
 
-    rows, channels, relevances, outlines = [], [], [], []
+    rows, channels, outlines = [], [], []
+    relevances: list[float] = []
     with full_precision():
         for row, frame in enumerate(frames):
             attribution = engine.attribute(network.normalise(frame), start)

@@ -98,16 +98,17 @@ class ZennitEngine:
 class ZennitAttribution:
     def __init__(self, engine: ZennitEngine, image: torch.Tensor, direction: torch.Tensor) -> None:
         self.engine, self.image = engine, image
+        self.outputs = {"y": direction.nonzero()[:, 0].tolist()}
         self.options = {"composite": engine.composite, "init_rel": lambda y: y * direction}
         with torch.enable_grad():
             whole = engine.attribution(
-                self._leaf(), [{}], record_layer=[engine.layer], **self.options
+                self._leaf(), [self.outputs], record_layer=[engine.layer], **self.options
             )
         self.relevance = whole.relevances[engine.layer][0].sum((1, 2))
 
     @torch.enable_grad()
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:
-        conditions = [{self.engine.layer: [channel]} for channel in channels.tolist()]
+        conditions = [self.outputs | {self.engine.layer: [c]} for c in channels.tolist()]
         # The network's shapes are those of one image, and zennit-crp is no faster in batches.
         results = self.engine.attribution.generate(
             self._leaf(), conditions, batch_size=1, verbose=False, **self.options

@@ -6,6 +6,7 @@ the trunk learns one drawn part per channel, so that anyone can check what the r
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -16,8 +17,13 @@ from corex.demo.faces import PARTS, SIDE, Face
 from corex.models.head import train_classifier
 
 CLASSES = ("picasso", "face")
+MEAN, STD = 0.5, 0.25
 STRIDE = 4
 TRUNK_STEPS = 500
+
+
+class FaceClassifier(nn.Sequential):
+    pretrained_cfg: ClassVar = {"mean": MEAN, "std": STD, "label_names": CLASSES}
 
 
 def train_model(faces: Sequence[Face], seed: int) -> nn.Module:
@@ -26,8 +32,7 @@ def train_model(faces: Sequence[Face], seed: int) -> nn.Module:
     features = torch.cat([trunk(_normalised(batch)).flatten(1) for batch in images.split(64)])
     classes = np.array([int(face.in_place) for face in faces])
     head = train_classifier("position", features.numpy(), classes, np.arange(len(faces)), seed)
-    model = nn.Sequential(OrderedDict(parts=trunk, flatten=nn.Flatten(), head=head))
-    model.pretrained_cfg = {"mean": 0.5, "std": 0.25, "label_names": CLASSES}  # type: ignore[assignment]
+    model = FaceClassifier(OrderedDict(parts=trunk, flatten=nn.Flatten(), head=head))
     return model.eval()
 
 
@@ -53,7 +58,7 @@ def _train_trunk(images: torch.Tensor, faces: Sequence[Face], seed: int) -> nn.M
 
 
 def _normalised(images: torch.Tensor) -> torch.Tensor:
-    return (images / 255 - 0.5) / 0.25
+    return (images / 255 - MEAN) / STD
 
 
 def _part_map(face: Face) -> torch.Tensor:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +13,10 @@ from corex.v1.common_pb2 import SkippedImage
 
 LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 # A file that cannot be read is worth a mention if its name says that it is a picture.
-PICTURE_SUFFIXES = set(
-    [".apng", ".arw", ".avif", ".bmp", ".cr2", ".cr3", ".dcm", ".dng", ".eps", ".exr", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".jxl", ".nef", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".psd", ".raw", ".svg", ".svs", ".tga", ".tif", ".tiff", ".webp"]
+PICTURE_SUFFIX = re.compile(
+    r"\.(a?png|arw|avif|bmp|cr[23]|dcm|dng|eps|exr|gif|hei[cf]|jfif|jp2|jpe?g?|jxl|nef|p[bgnp]m|psd"
+    r"|raw|svg|svs|tga|tiff?|webp)",
+    re.IGNORECASE,
 )
 
 
@@ -36,6 +39,8 @@ def list_images(
     folder: str | os.PathLike[str], held_out_folder: str | os.PathLike[str] | None = None
 ) -> Listing:
     listing = Listing()
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError(f"The images are a {type(folder).__name__}. Give the path of a folder.")
     _add_folder(listing, Path(folder), held_out=False)
     if held_out_folder is not None:
         _add_folder(listing, Path(held_out_folder), held_out=True)
@@ -68,7 +73,7 @@ def _add_folder(listing: Listing, root: Path, held_out: bool) -> None:
             with location.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
         except (UnreadableImageError, OSError) as error:
-            if location.suffix.lower() in PICTURE_SUFFIXES or location.is_dir():
+            if PICTURE_SUFFIX.fullmatch(location.suffix) or location.is_dir():
                 listing.skipped.append(SkippedImage(path=path, reason=str(error)))
         else:
             listing.files.append(ImageFile(location, path, digest, size, held_out))

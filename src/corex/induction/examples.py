@@ -16,6 +16,7 @@ class Examples:
     path: np.ndarray
     shard: np.ndarray
     row: np.ndarray
+    content: np.ndarray  # ranks the frames by the digest of their pixels
     margin: np.ndarray
     group: np.ndarray
     held_out: np.ndarray
@@ -48,7 +49,7 @@ class Outcomes:
     @property
     def explained(self) -> np.ndarray:
         """Where the theory decides for the target."""
-        return self.fired.any(axis=1)
+        return self.fired.sum(axis=1) > 0
 
     def save(self, store: Store) -> Artifact:
         return self.examples.save(store, fired=pa.array(self.fired.tolist(), pa.list_(pa.bool_())))

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from scipy.special import xlogy
 
-from corex.concepts import concept_channel, concept_name
+from corex.concepts import concept_name
 from corex.induction.problem import Problem
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.relations.facts import Facts
@@ -43,7 +43,7 @@ def candidates(problem: Problem, forbid: Collection[str]) -> list[Candidate]:
     presence = facts.select(facts.first == facts.second)
     support = max(2, min(decided.sum(), (~decided).sum()) // 30)
     usable = np.bincount(presence.first) >= support
-    usable &= ~np.isin(np.arange(len(usable)), [concept_channel(name) for name in forbid])
+    usable &= np.array([concept_name(c) not in forbid for c in range(len(usable))], bool)
     found = [] if PRESENCE in forbid else _presence(presence, np.flatnonzero(usable))
     is_present = cache(
         lambda name: presence.holds(Literal(relation=PRESENCE, concepts=[name], signs=[SIGN_ANY]))
@@ -93,7 +93,7 @@ def _relations(
     doubt = _entropy(targets, total)
     names = _relation_names(facts.relations, forbid)
     # The log of the number of tests that could succeed, which is Bonferroni's correction in nats.
-    threshold = math.log(max(np.count_nonzero(doubt > 3) * len(names), 20))
+    threshold = math.log(max(int((doubt > 3).sum()) * len(names), 20))
     promising = np.flatnonzero((doubt > threshold)[pair])
     facts, pair, target = facts.select(promising), pair[promising], target[promising]
     first, second = keys >> 32, keys & 0xFFFFFFFF

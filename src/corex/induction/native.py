@@ -1,7 +1,7 @@
 """The native learner.
 
-It has up to three ways to learn, and cross-validation on the fit images chooses among them:
-a terse theory without signs, a terse one with them, and a robust one.
+It has up to four ways to learn: tersely with presence alone, with relations too, with signs too,
+and robustly. Each displaces an earlier one only by cross-validating better on the fit images.
 """
 
 import copy
@@ -13,7 +13,7 @@ import numpy as np
 from corex.induction.literals import Candidate, candidates
 from corex.induction.problem import Problem
 from corex.induction.search import Bits, Rule, Search
-from corex.relations.definitions import PRESENCE
+from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.induction_pb2 import LearnerSettings
 from corex.v1.theory_pb2 import SIGN_ANY, Literal, Theory
 
@@ -98,6 +98,9 @@ class _Learner:
         costs = max(TERSE_COST, len(images) / 1000) + extra
         bits = Bits(self.decided)
         covers = bits.pack(self.holds)
+        relational = np.array([candidate.relational for candidate in self.found])
+        if relational.any():
+            yield Way(bits, covers, images, np.where(signed | relational, np.inf, costs))
         if signed.any():
             yield Way(bits, covers, images, np.where(signed, np.inf, costs))
         yield Way(bits, covers, images, costs)
@@ -171,6 +174,7 @@ class _Learner:
 def _tidy(literals: list[Literal]) -> list[Literal]:
     """In reading order, with a concept's sign moved into the relations that name it."""
     relations = [copy.deepcopy(x) for x in literals if x.relation != PRESENCE]
+    relations.sort(key=lambda literal: list(RELATIONS).index(literal.relation))
     rest = []
     for literal in sorted((x for x in literals if x.relation == PRESENCE), key=lambda x: x.negated):
         places = [(r, k) for r in relations for k in (0, 1) if r.concepts[k] == literal.concepts[0]]

@@ -20,14 +20,14 @@ class Problem:
 
     @classmethod
     def of(cls, examples: Examples, shards: Iterable[Facts]) -> "Problem":
-        """Copies of one file count once, so that repeating an image cannot make a rule."""
-        parts, margins, count = [], [], 0
+        """Copies count once, and neither names nor held-out images affect the frames' order."""
+        fit = np.flatnonzero(~examples.held_out)
+        chosen = fit[np.unique(examples.content[fit], return_index=True)[1]]
+        parts = []
         for shard, facts in enumerate(shards):
-            own = (examples.shard == shard) & ~examples.held_out
-            rows, first = np.unique(examples.row[own], return_index=True)
-            part = facts.select(np.isin(facts.frame, rows))
-            number = count + np.searchsorted(rows, part.frame).astype(np.int32)
-            parts.append(replace(part, frame=number))
-            margins.append(examples.margin[own][first])
-            count += len(rows)
-        return cls(Facts.join(parts, count), np.concatenate(margins))
+            own = np.flatnonzero(examples.shard[chosen] == shard)
+            number = np.full(facts.frame_count, -1, np.int32)
+            number[examples.row[chosen[own]]] = own
+            part = facts.select(number[facts.frame] >= 0)
+            parts.append(replace(part, frame=number[part.frame]))
+        return cls(Facts.join(parts, len(chosen)), examples.margin[chosen])

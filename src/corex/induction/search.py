@@ -42,7 +42,7 @@ class Search:
         self._columns = np.ascontiguousarray(self.covers.T)
 
     def best_theory(self) -> list[Rule]:
-        """Cover greedily, then take out a literal or a rule and refill, for as long as that helps."""
+        """Cover greedily, then take out a literal or a rule and refill, while that helps."""
         theory: list[Rule] = []
         while rule := self._best_rule(theory)[1]:
             theory.append(rule)
@@ -79,7 +79,7 @@ class Search:
         return counts[: self.boundary].sum() - counts[self.boundary :].sum() - cost
 
     def _counts(self, scopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """[scope, literal]: the targets, and the others, in the scope on which the literal holds."""
+        """[scope, literal]: the scope's targets, and its others, on which the literal holds."""
         bits = np.bitwise_count(scopes[:, :, None] & self._columns)
         targets, others = bits[:, : self.boundary], bits[:, self.boundary :]
         return targets.sum(1, np.int32), others.sum(1, np.int32)

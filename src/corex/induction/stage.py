@@ -43,6 +43,7 @@ def split(request: SplitRequest, store: Store) -> SplitResponse:
         path=np.array([image.path for image in images], object),
         shard=np.array([image.shard for image in images]),
         row=np.array([image.row for image in images]),
+        content=find_groups(images, ""),
         margin=margin,
         group=groups,
         held_out=held_out,

@@ -70,9 +70,7 @@ class _Rewriter:
         )
 
     def copy(self, node: Node) -> str:
-        if node.arguments.get("dtype") not in (None, torch.float32):
-            return self.keep(node)
-        return node.inputs[0]
+        return self.keep(node) if node.arguments.get("dtype") else node.inputs[0]
 
     def dropout(self, node: Node) -> str:
         if node.arguments["train"] and node.arguments["p"]:

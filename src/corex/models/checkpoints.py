@@ -36,7 +36,8 @@ def read_checkpoint(file: Path) -> State:
         content = content[key]
     found = f"the keys {_some(list(content))}" if isinstance(content, Mapping) else type(content)
     raise InputError(
-        f"{file} holds no state dict, but {found}. Save it with torch.save(model.state_dict(), FILE)."
+        f"{file} holds no state dict, but {found}. "
+        "Save it with torch.save(model.state_dict(), FILE)."
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import safetensors.torch
 import torch
 from google.protobuf import json_format
@@ -172,9 +173,10 @@ class Network:
             "preprocessing": json_format.MessageToDict(self.preprocessing),
             "labels": self.labels,
         }
-        tensors = {name: value.cpu().contiguous() for name, value in self.weights.items()}
-        text = torch.frombuffer(bytearray(json.dumps(header).encode()), dtype=torch.uint8)
-        return safetensors.torch.save({**tensors, _HEADER: text})
+        # As NumPy arrays, since the writer for torch refuses weights that two layers share.
+        arrays = {name: value.cpu().contiguous().numpy() for name, value in self.weights.items()}
+        text = np.frombuffer(json.dumps(header).encode(), np.uint8)
+        return safetensors.numpy.save({**arrays, _HEADER: text})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Network":

@@ -44,7 +44,10 @@ def train_classifier(
             model.extend([nn.ReLU(), nn.Linear(HIDDEN, count)])
         steps = max(MIN_STEPS, EPOCHS * len(rows) // BATCH)
         rate = 0.05 / math.sqrt(width)
-        groups = [{"params": first.parameters(), "lr": rate}, {"params": model[1:].parameters()}]
+        groups: list[dict] = [
+            {"params": first.parameters(), "lr": rate},
+            {"params": model[1:].parameters()},
+        ]
         optimiser = torch.optim.AdamW(groups, lr=3e-3, weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
         for _ in range(steps):
@@ -56,8 +59,8 @@ def train_classifier(
             schedule.step()
 
     model.requires_grad_(False)
-    first.weight /= spread
-    first.bias -= first.weight @ centre
+    first.weight.div_(spread)
+    first.bias.sub_(first.weight @ centre)
     return model.eval()
 
 

@@ -51,27 +51,14 @@ def load_network(
     height, width = _size(options.size, config, image_sizes)
     stated = [config["input_size"][0]] if "input_size" in config else []
     network = _trace_any(module, [*stated, *(n for n in (3, 1) if n not in stated)], height, width)
-    channels = network.nodes[INPUT].shape[1]
-    preprocessing = Preprocessing(
-        height=height,
-        width=width,
-        crop_fraction=min(config.get("crop_pct", 1.0), 1.0),
-        squash=config.get("crop_mode") == "squash",
-        interpolation=config.get("interpolation", "bilinear"),
-        mean=_per_channel("mean", options.mean, config.get("mean", 0.0), channels),
-        std=_per_channel("std", options.std, config.get("std", 1.0), channels),
-    )
-    if min(preprocessing.std) <= 0:
-        raise InputError(f"std is {list(preprocessing.std)}. Give values above 0.")
-    return replace(network, preprocessing=preprocessing, labels=_labels(config, network))
+    return _described(network, config, options)
 
 
 def network_for_shape(model: Model, shape: Sequence[int]) -> Network:
     """For images of [channels, height, width] that are preprocessed already."""
     if not _is_folder(model):
         module = load_module(model)
-        network = trace(module, shape)
-        return replace(network, labels=_labels(_config(module), network))
+        return _described(trace(module, shape), _config(module), ModelOptions())
     network = load_network(model, ModelOptions())
     if (expected := network.nodes[INPUT].shape[1:]) != list(shape):
         raise InputError(f"The model takes images of {expected}, not {list(shape)}. Resize them.")
@@ -106,9 +93,23 @@ def _is_folder(model: Model) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(model, str | os.PathLike) and Path(model).is_dir()
 
 
-def _labels(config: Mapping[str, Any], network: Network) -> list[list[str]]:
+def _described(network: Network, config: Mapping[str, Any], options: ModelOptions) -> Network:
+    """With its preprocessing and its labels."""
+    channels, height, width = network.nodes[INPUT].shape[1:]
+    preprocessing = Preprocessing(
+        height=height,
+        width=width,
+        crop_fraction=min(config.get("crop_pct", 1.0), 1.0),
+        squash=config.get("crop_mode") == "squash",
+        interpolation=config.get("interpolation", "bilinear"),
+        mean=_per_channel("mean", options.mean, config.get("mean", 0.0), channels),
+        std=_per_channel("std", options.std, config.get("std", 1.0), channels),
+    )
+    if min(preprocessing.std) <= 0:
+        raise InputError(f"std is {list(preprocessing.std)}. Give values above 0.")
     labels = [[name] if isinstance(name, str) else name for name in config.get("label_names") or []]
-    return labels if len(labels) == max(network.logit_count, 2) else []
+    fits = len(labels) == max(network.logit_count, 2)
+    return replace(network, preprocessing=preprocessing, labels=labels if fits else [])
 
 
 def _built_by(file: Path, function: str) -> nn.Module:

@@ -97,7 +97,7 @@ class Recording(TorchDispatchMode):
         if isinstance(value, list | tuple):
             return [self._argument(item) for item in value]
         if not isinstance(value, torch.Tensor):
-            return value
+            return None if value is torch.float32 else value  # the type that all values have
         if not (name := self.node_of(value)):
             name = f"weight_{len(self.weights)}"
             # The model may go on to write into a tensor that is not a parameter.

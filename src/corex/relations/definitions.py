@@ -24,7 +24,7 @@ class Relation:
 
 
 def _compass(sector: int, direction: str) -> Relation:
-    words = f"{{b}} reaches {direction} the centre of {{a}}"
+    words = f"part of {{b}} lies {direction} {{a}}'s centre"
     return Relation("compass", words, lambda scene: scene.sectors[:, sector], sector=sector)
 
 
@@ -61,7 +61,9 @@ RELATIONS = {
     "within": _topology("{a} lies within {b}", "contains", "T*F**F***"),
     "amid_x": _amid(0, "horizontally"),
     "amid_y": _amid(1, "vertically"),
-    "center": Relation("compass", "{b} lies at the centre of {a}", lambda s: s.at_centre),
+    "center": Relation(
+        "compass", "part of {b} lies at or near {a}'s centre", lambda s: s.at_centre
+    ),
     "middle_right": _compass(0, "straight to the right of"),
     "bottom_right": _compass(1, "to the lower right of"),
     "bottom_middle": _compass(2, "straight below"),

@@ -82,5 +82,6 @@ def _data_url(frame: np.ndarray) -> str:
     image = Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame)
     image.thumbnail((MAX_STORED_SIDE, MAX_STORED_SIDE))
     stream = io.BytesIO()
-    image.save(stream, "JPEG", quality=88, subsampling=0)
-    return "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
+    kind = "png" if max(image.size) <= SIDE / 2 else "jpeg"  # enlarged, JPEG's blocks would show
+    image.save(stream, kind, quality=88)
+    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"

@@ -1,18 +1,19 @@
 """A rule as an English sentence that is true of every image on which the rule fires."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.common_pb2 import Decision
-from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal, Rule
+from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Sign
 
+# By sign and negation: the words for one concept, and for several.
 _PRESENCE_WORDS = {
-    (SIGN_ANY, False): "{a} is present",
-    (SIGN_ANY, True): "{a} is absent",
-    (SIGN_POS, False): "{a} speaks for {target}",
-    (SIGN_POS, True): "{a} does not speak for {target}",
-    (SIGN_NEG, False): "{a} speaks against {target}",
-    (SIGN_NEG, True): "{a} does not speak against {target}",
+    (SIGN_ANY, False): ("is present", "are present"),
+    (SIGN_POS, False): ("speaks for {}", "speak for {}"),
+    (SIGN_NEG, False): ("speaks against {}", "speak against {}"),
+    (SIGN_ANY, True): ("is absent", "are absent"),
+    (SIGN_POS, True): ("does not speak for {}", "do not speak for {}"),
+    (SIGN_NEG, True): ("does not speak against {}", "do not speak against {}"),
 }
 
 
@@ -20,24 +21,21 @@ def sentence(
     rule: Rule, decision: Decision, show: Callable[[str], str] = str, text: type[str] = str
 ) -> str:
     """`show` writes a concept. With `Markup` as `text`, whatever is filled in is escaped."""
-    target = decision.target.name
-    clauses = dict.fromkeys(
-        text(words).format(target=target, **dict(zip("ab", map(show, concepts), strict=False)))
-        for literal in rule.literals
-        for words, concepts in _clauses(literal)
-    )
-    *most, last = clauses
-    conditions = text("{} and {}").format(text(", ").join(most), last) if most else last
-    return text("{}, if {}.").format(target, conditions)
 
+    def listed(items: Sequence[str], comma: str, last: str) -> str:
+        return text(last).join(filter(None, [text(comma).join(items[:-1]), items[-1]]))
 
-def _clauses(literal: Literal) -> list[tuple[str, list[str]]]:
-    concepts = list(literal.concepts)
-    if literal.relation == PRESENCE:
-        return [(_PRESENCE_WORDS[literal.signs[0], literal.negated], concepts)]
-    signs = [
-        (_PRESENCE_WORDS[sign, False], [concept])
-        for concept, sign in zip(concepts, literal.signs, strict=True)
-        if sign != SIGN_ANY
-    ]
-    return [(RELATIONS[literal.relation].words, concepts), *signs]
+    clauses = []
+    subjects: dict[tuple[Sign, bool], dict[str, str]] = {form: {} for form in _PRESENCE_WORDS}
+    for literal in rule.literals:
+        if literal.relation != PRESENCE:
+            first, second = map(show, literal.concepts)
+            clauses.append(text(RELATIONS[literal.relation].words).format(a=first, b=second))
+        for concept, sign in zip(literal.concepts, literal.signs, strict=True):
+            if literal.relation == PRESENCE or sign != SIGN_ANY:
+                subjects[sign, literal.negated][concept] = show(concept)
+    for form, concepts in subjects.items():
+        if concepts:
+            verb = text(_PRESENCE_WORDS[form][len(concepts) > 1]).format(decision.target.name)
+            clauses.append(text(" ").join([listed([*concepts.values()], ", ", " and "), verb]))
+    return text("{}, if {}.").format(decision.target.name, listed(clauses, ", ", ", and "))

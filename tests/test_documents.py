@@ -1,0 +1,118 @@
+"""Sentences, Prolog and the report. Users' text stays text in each."""
+
+import base64
+import io
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+import corex
+from corex.v1.common_pb2 import Decision
+from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Theory
+from corex.verbalization.prolog import program
+from corex.verbalization.sentences import sentence
+from tests import toys
+from tests.test_relations import literal
+
+NAMES = ["arg", "it's", "猫", "a\\", "'). :- halt(3). %", "{a} {0}", "<script>&amp;", "c0"]
+THEORY = Theory(
+    rules=[
+        Rule(literals=[literal("above_of", 1, 2, signs=[SIGN_POS, SIGN_ANY])]),
+        Rule(
+            literals=[
+                literal("has_a", 3, negated=True),
+                literal("has_a", 1, signs=[SIGN_NEG]),
+                literal("has_a", 4, negated=True),
+            ]
+        ),
+    ]
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_sentences(name):
+    assert [sentence(rule, Decision(target={"name": name})) for rule in THEORY.rules] == [
+        f"{name}, if c1 is above c2, and c1 speaks for {name}.",
+        f"{name}, if c1 speaks against {name}, and c3 and c4 are absent.",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
+@pytest.mark.parametrize("name", NAMES)
+def test_swi_prolog_proves_the_theory_and_reads_the_name_back(name, tmp_path):
+    facts = """
+        image(i1). image(i2). image(i3). image(i4).
+        above_of(i1, concept(c1, pos), concept(c2, neg)).
+        above_of(i2, concept(c1, neg), concept(c2, neg)).
+        has_a(i3, concept(c1, neg)). has_a(i4, concept(c1, neg)). has_a(i4, concept(c3, pos)).
+    """
+    (tmp_path / "t.pl").write_text(program(THEORY, Decision(target={"name": name})) + facts)
+    goal = "forall(is_class(I, N), (atom_codes(N, C), format('~w ~w~n', [I, C])))"
+    command = [shutil.which("swipl"), "-g", goal, "-t", "halt", tmp_path / "t.pl"]
+    done = subprocess.run(command, capture_output=True, text=True, env={"LC_ALL": "C"}, timeout=60)
+    codes = ",".join(str(ord(character)) for character in name)
+    assert (done.stdout, done.stderr) == (f"i1 [{codes}]\ni3 [{codes}]\n", "")
+
+
+def test_the_program_is_ascii_whatever_the_name():
+    text = program(THEORY, Decision(target={"name": "猫's\\"}))
+    assert "is_class(A, '\\x732b\\\\x27\\s\\x5c\\') :-" in text
+    assert "    \\+ has_a(A, concept(c3, _)),\n    has_a(A, concept(c1, neg))," in text
+
+
+def test_names_stay_text_in_the_report(tmp_path):
+    name = "\"><img src=x onerror=alert(1)> it's 猫 {0}"
+    images = toys.draw_squares(tmp_path / "images", 30)
+    (images / "red").rename(images / name)
+    (images / "<script>.png").write_bytes(b"")
+    run = corex.explain(toys.RedDetector(), images, target=f"{name}=1", out=tmp_path / name)
+    page = Page((tmp_path / name / "report.html").read_text("utf-8"))
+    assert run.rules[0]["text"] == f"{name}, if c0 is present."
+    assert run.rules[0]["text"] in page.text
+    assert "<script>.png" in page.text
+    assert not [tag for tag, more in page.tags if tag in ("img", "script") or "onerror" in more]
+    labels = [more["aria-label"] for tag, more in page.tags if tag == "svg"]
+    assert len(labels) == 6
+    assert all(label.startswith(f"{name}/") for label in labels)
+
+
+def test_the_outlines_lie_on_what_the_sentence_names(tmp_path):
+    images = toys.draw_stacks(tmp_path / "images", 60)
+    report = corex.explain(toys.RedAboveBlue(), images, target="over=1").report
+    section = re.search(r'<section id="rule-1">.*?</section>', report, re.S)[0]
+    chips = {more["style"]: more["href"] for tag, more in Page(section).tags if tag == "a"}
+    figures = re.findall(r"<svg.*?</svg>", section, re.S)
+    assert len(set(figures)) == 3
+    for figure in figures:
+        tags = Page(figure).tags
+        source = next(more["href"] for tag, more in tags if tag == "image")
+        pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(source.split(",")[1]))))
+        heights = {}
+        for outline in (more for _, more in tags if more.get("class") == "outline"):
+            points = np.array(re.findall(r"[\d.]+", outline["d"]), float).reshape(-1, 2)
+            centre = shapely.Polygon(points * toys.SIDE / 240).centroid
+            channel = int(chips[f"background:{outline['stroke']}"].removeprefix("#c"))
+            assert pixels[int(centre.y), int(centre.x), channel] == 255
+            heights[channel] = centre.y
+        assert heights[0] < heights[2]
+    assert "http" not in re.sub(r"base64,[^\"]*|http-equiv", "", report)
+    assert str(tmp_path) not in report
