@@ -90,9 +90,7 @@ def main():
         for way, mean in zip(ways, ours, strict=True):
             print(f"  {way.__name__}: {mean:.2f} s, {theirs / mean:.0f}x")
         print(f"  largest relative L1 of any concept: {max(errors):.1e}")
-        print(
-            f"  fast against exact: IoU {np.mean(overlaps):.2f}, alignments {np.mean(agreements):.0%}"
-        )
+        print(f"  fast beside exact: IoU {np.mean(overlaps):.2f}, order {np.mean(agreements):.0%}")
 
 
 if __name__ == "__main__":

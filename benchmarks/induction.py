@@ -68,7 +68,8 @@ def main(aleph):
     def score(theory):
         request = EvaluateRequest(examples=seen.examples, facts=seen.facts, theory=theory)
         literals = sum(len(rule.literals) for rule in theory.rules)
-        return f"held-out fidelity {evaluate(request, store).fidelity.held_out:.3f}, {literals} literals"
+        held_out = evaluate(request, store).fidelity.held_out
+        return f"held-out fidelity {held_out:.3f}, {literals} literals"
 
     request = InduceRequest(
         examples=seen.examples, facts=seen.facts, settings=stages.job.settings.learner

@@ -1,10 +1,11 @@
 """The native learner.
 
 It has up to four ways to learn: tersely with presence alone, with relations too, with signs too,
-and robustly. Each displaces an earlier one only by cross-validating better on the fit images.
+and robustly. Cross-validation on the fit images chooses among them.
 """
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,10 +21,10 @@ from corex.v1.theory_pb2 import SIGN_ANY, Literal, Theory
 FOLDS = 4
 MIN_COVER = 3  # targets; a rule for fewer would be memorising them
 TERSE_COST = 1.5  # the images that a literal must set right
-ROBUST_COST = 0.3
+ROBUST_COST = 0.2
 NOISE = 0.3  # the chance that a noisy copy has a concept as some other image has it
-MAX_COPIES = 8
-MAX_NOISY_IMAGES = 4000  # with more real images than this, chance fits are rare anyway
+MAX_COPIES = 64
+MAX_NOISY_IMAGES = 20_000  # with more real images than this, chance fits are rare anyway
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,16 @@ class Way:
     covers: np.ndarray
     origin: np.ndarray
     costs: np.ndarray
+    robust: bool = False
+
+
+@dataclass(frozen=True)
+class Attempt:
+    theory: list[Rule]
+    right: np.ndarray  # per fit image, when the way is tried without that image's fold
+    stable: bool  # it comes back, to the letter, from most of the images
+    relational: bool
+    robust: bool
 
 
 def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theory:
@@ -66,23 +77,12 @@ class _Learner:
 
     def best_theory(self) -> list[Rule]:
         ways = self._ways()
-        way = next(ways)
-        theory = self._final(way)
-        right = None
-        for rival in ways:
-            right = self._cross_validated(way) if right is None else right
-            if right.all():
-                break
-            rival_right = self._cross_validated(rival)
-            if self.cut_short:
-                break
-            wins, losses = (rival_right & ~right).sum(), (right & ~rival_right).sum()
-            # A sign can hide a position, so only a clearly better theory displaces a relation.
-            has_relation = any(self.found[index].relational for rule in theory for index in rule)
-            needed = max(2 * np.sqrt(wins + losses), 0.02 * len(right)) if has_relation else 0
-            if wins - losses > needed and (better := self._final(rival)) and not self.cut_short:
-                way, theory, right = rival, better, rival_right
-        return theory
+        best = self._attempt(next(ways))
+        while not (self.cut_short or best.right.all()) and (way := next(ways, None)):
+            rival = self._attempt(way)
+            if rival.theory and not self.cut_short and _displaces(rival, best):
+                best = rival
+        return best.theory
 
     def fires(self, theory: Sequence[Rule]) -> np.ndarray:
         fired = np.zeros(len(self.decided), bool)
@@ -109,17 +109,24 @@ class _Learner:
         # chance. Rules that must survive noise lean on frequent concepts that back each other up.
         if copies := min(MAX_COPIES, MAX_NOISY_IMAGES // len(images)):
             origin = np.tile(images, copies + 1)
-            subjects = [" ".join(sorted(candidate.literal.concepts)) for candidate in self.found]
-            subject = np.unique(subjects, return_inverse=True)[1]
-            shape = (subject.max() + 1, len(origin))
-            swapped = self.random.random(shape, np.float32) < NOISE
-            swapped[:, : len(images)] = False
-            source = np.where(swapped, self.random.integers(len(images), size=shape), origin)
-            noisy = np.array(
-                [row[source[own]] for row, own in zip(self.holds, subject, strict=True)]
-            )
             bits = Bits(self.decided[origin])
-            yield Way(bits, bits.pack(noisy), origin, (ROBUST_COST + extra) * (copies + 1))
+            noisy = bits.pack(self._noisy(origin))
+            yield Way(bits, noisy, origin, (ROBUST_COST + extra) * (copies + 1), robust=True)
+
+    def _noisy(self, origin: np.ndarray) -> np.ndarray:
+        """The literals on the images and their copies. Those of one concept change together."""
+        subjects = defaultdict(list)
+        for index, candidate in enumerate(self.found):
+            subjects[frozenset(candidate.literal.concepts)].append(index)
+        count = len(self.decided)
+        noisy = np.empty((len(self.found), len(origin)), bool)
+        for indices in subjects.values():
+            # A draw beyond the images leaves the copy as it is.
+            source = self.random.integers(round(count / NOISE), size=len(origin))
+            source = np.where(source < count, source, origin)
+            source[:count] = origin[:count]
+            noisy[indices] = self.holds[indices].take(source, axis=1)
+        return noisy
 
     def _search(self, way: Way, images: np.ndarray) -> list[Rule]:
         examples = way.bits.pack(images[way.origin])
@@ -131,14 +138,17 @@ class _Learner:
         targets = self.decided & images
         return [rule for rule in theory if (self.fires([rule]) & targets).sum() >= MIN_COVER]
 
-    def _cross_validated(self, way: Way) -> np.ndarray:
-        """Per image, whether the theory that was learned without its fold gets it right."""
-        right = np.zeros(len(self.decided), bool)
+    def _attempt(self, way: Way) -> Attempt:
+        theory = self._final(way)
+        right, repeats = np.zeros(len(self.decided), bool), 0
         for fold in range(FOLDS):
-            own = self.fold == fold
             if not self.cut_short:
-                right[own] = (self.fires(self._search(way, ~own)) == self.decided)[own]
-        return right
+                own = self.fold == fold
+                without = self._search(way, ~own)
+                right[own] = (self.fires(without) == self.decided)[own]
+                repeats += set(without) == set(theory)
+        relational = any(self.found[index].relational for rule in theory for index in rule)
+        return Attempt(theory, right, repeats >= FOLDS / 2, relational, way.robust)
 
     def _final(self, way: Way) -> list[Rule]:
         """Learn from all fit images, again and again until every relation earns its place."""
@@ -169,6 +179,18 @@ class _Learner:
                 if ((self.fires(theory) | loosened) == self.decided).sum() >= agreeing:
                     return True
         return False
+
+
+def _displaces(rival: Attempt, best: Attempt) -> bool:
+    wins, losses = (rival.right & ~best.right).sum(), (best.right & ~rival.right).sum()
+    chance = 2 * np.sqrt(wins + losses)
+    if best.relational:
+        # A sign can hide a position, so only a clearly better theory displaces a relation.
+        return wins - losses > max(chance, 0.02 * len(best.right))
+    if rival.robust and not rival.relational and not best.stable:
+        # A terse theory that changes with the images owes its lead, if it is small, to luck.
+        return wins - losses > -chance
+    return wins > losses
 
 
 def _tidy(literals: list[Literal]) -> list[Literal]:

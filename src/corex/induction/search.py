@@ -3,8 +3,11 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numba import njit, uint64
+from numba.extending import intrinsic
 
 Rule = tuple[int, ...]  # rows of the covers
 BEAM = 6
@@ -20,7 +23,9 @@ class Bits:
         self.boundary = -(-int(is_target.sum()) // 64)
 
     def pack(self, values: np.ndarray) -> np.ndarray:
-        sides = [np.packbits(values[..., side], -1) for side in (self.is_target, ~self.is_target)]
+        sides = [
+            np.packbits(values.compress(side, -1), -1) for side in (self.is_target, ~self.is_target)
+        ]
         pads = [[(0, 0)] * (values.ndim - 1) + [(0, -side.shape[-1] % 8)] for side in sides]
         whole = np.concatenate([np.pad(s, pad) for s, pad in zip(sides, pads, strict=True)], -1)
         return np.ascontiguousarray(whole).view(np.uint64)
@@ -37,9 +42,6 @@ class Search:
     budget: int  # literals in all
     deadline: float
     cut_short: bool = False
-
-    def __post_init__(self) -> None:
-        self._columns = np.ascontiguousarray(self.covers.T)
 
     def best_theory(self) -> list[Rule]:
         """Cover greedily, then take out a literal or a rule and refill, while that helps."""
@@ -80,9 +82,10 @@ class Search:
 
     def _counts(self, scopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[scope, literal]: the scope's targets, and its others, on which the literal holds."""
-        bits = np.bitwise_count(scopes[:, :, None] & self._columns)
-        targets, others = bits[:, : self.boundary], bits[:, self.boundary :]
-        return targets.sum(1, np.int32), others.sum(1, np.int32)
+        return (
+            _overlaps(scopes, self.covers, 0, self.boundary),
+            _overlaps(scopes, self.covers, self.boundary, scopes.shape[1]),
+        )
 
     def _filled(self, theory: list[Rule]) -> list[Rule]:
         """Spend the rest of the budget, each time where a literal gains most."""
@@ -154,3 +157,20 @@ def _reductions(theory: list[Rule]) -> Iterator[list[Rule]]:
         yield rest
         if len(rule) > 1:
             yield from ([*rest, rule[:k] + rule[k + 1 :]] for k in range(len(rule)))
+
+
+@njit(cache=True, nogil=True)
+def _overlaps(scopes: np.ndarray, covers: np.ndarray, start: int, stop: int) -> np.ndarray:
+    counts = np.empty((len(scopes), len(covers)), np.int32)
+    for literal in range(len(covers)):
+        for scope in range(len(scopes)):
+            total = uint64(0)
+            for word in range(uint64(start), uint64(stop)):
+                total += _bit_count(scopes[scope, word] & covers[literal, word])
+            counts[scope, literal] = total
+    return counts
+
+
+@intrinsic
+def _bit_count(typing: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
