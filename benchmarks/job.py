@@ -18,7 +18,8 @@ from corex.crp import regions
 from corex.crp.native import NativeEngine
 from corex.images.decoding import read_frame
 from corex.models.layers import layer_node
-from corex.models.loading import ModelOptions, load_module, load_network
+from corex.models.loading import ModelOptions, load_network
+from corex.models.sources import load_module
 
 
 def command_seconds(*arguments):

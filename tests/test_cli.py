@@ -52,7 +52,10 @@ def test_fit_head_reports_f1(squares, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--images nowhere", "nowhere does not exist"),
+        ("--images nowhere", "'nowhere' does not exist"),
+        ("--holdout-images=", "'' does not exist"),
+        ("--mean 123", "by 255"),
+        ("--resize fill", "crop or squash"),
         ("--weights nowhere.pt", "nowhere.pt does not exist"),
         ("--target blue", "knows no class 'blue'"),
         ("--concepts 0", "from 1 to 256"),

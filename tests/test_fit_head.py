@@ -6,6 +6,7 @@ import torch
 
 import corex
 from corex.fitting import macro_f1
+from corex.models.layers import default_layer
 from corex.models.loading import ModelOptions, load_network
 from tests import toys
 
@@ -44,6 +45,14 @@ def test_test_images_leave_no_trace_in_the_model(squares, tmp_path):
     assert first == second
 
 
+@pytest.mark.parametrize("end", [4, 8, 10, 11])
+def test_a_trunk_needs_no_classifier(end, squares, tmp_path):
+    with torch.inference_mode():
+        corex.fit_head(toys.small_cnn()[:end], squares, out=tmp_path / "model")
+    network = load_network(tmp_path / "model", ModelOptions())
+    assert default_layer(network) == ("2" if end == 4 else "6")
+
+
 def test_macro_f1():
     truth, predicted = np.array([0, 0, 0, 1, 1, 2]), np.array([0, 0, 1, 1, 1, 1])
     assert macro_f1(truth, predicted) == pytest.approx((4 / 5 + 2 / 3 + 0) / 3)
@@ -55,6 +64,10 @@ def test_bad_input_is_refused(squares, red_run, tmp_path):
         corex.fit_head(model, squares / "red", out=tmp_path / "model")
     with pytest.raises(corex.InputError, match="one class"):
         corex.fit_head(model, toys.draw_squares(tmp_path / "one", 1), out=tmp_path / "model")
+    for split in ("train", "val"):
+        toys.draw_squares(tmp_path / "data" / split, 4)
+    with pytest.raises(corex.InputError, match="are splits, not classes"):
+        corex.fit_head(model, tmp_path / "data", out=tmp_path / "model")
     with pytest.raises(corex.InputError, match="would be overwritten"):
         corex.fit_head(model, squares, out=red_run)
     with pytest.raises(corex.InputError, match="its own weights and preprocessing"):

@@ -1,6 +1,7 @@
 """Folders and files as people really have them."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,6 +118,29 @@ def test_a_folder_without_images_is_refused(name, message, tmp_path):
     (tmp_path / "bad.png").write_bytes(b"text")
     with pytest.raises(InputError, match=message):
         list_images(tmp_path / name)
+
+
+@pytest.mark.parametrize("disturb", [Path.unlink, lambda file: toys.save(GREY, file)])
+def test_a_file_that_changes_during_a_job_does_not_poison_the_store(disturb, tmp_path):
+    file = tmp_path / "images/a.png"
+    toys.save(PIXELS, file)
+    listing = list_images(file.parent)
+    disturb(file)
+    with pytest.raises(InputError, match=r"a\.png changed"):
+        build_dataset(listing, frame_of(8, 8), open_store())
+    toys.save(PIXELS, file)
+    (frame,) = load_frames(open_store(), dataset_of(file.parent).shards[0])
+    assert np.array_equal(frame, read_frame(file, frame_of(8, 8)))
+
+
+def test_a_held_out_folder_inside_the_other_is_listed_once(tmp_path):
+    for name in ("train/a.png", "val/b.png"):
+        toys.save(PIXELS, tmp_path / name)
+    files = list_images(tmp_path, tmp_path / "val").files
+    assert [(file.path, file.held_out) for file in files] == [
+        ("train/a.png", False),
+        ("b.png", True),
+    ]
 
 
 def test_one_more_image_disturbs_one_shard(tmp_path):

@@ -1,5 +1,7 @@
 """The forms of MODEL, checkpoints, preprocessing and class names."""
 
+import argparse
+
 import numpy as np
 import pytest
 import safetensors.torch
@@ -12,7 +14,8 @@ from corex import InputError
 from corex.decision import margin, parse_decision
 from corex.images.decoding import read_frame
 from corex.models.layers import default_layer
-from corex.models.loading import ModelOptions, load_module, load_network
+from corex.models.loading import ModelOptions, load_network
+from corex.models.sources import load_module
 from tests import toys
 
 TOY = f"{toys.__file__}:small_cnn"
@@ -71,6 +74,12 @@ def test_a_torchvision_module_is_known_by_its_class():
         lambda state: state,
         lambda state: {"epoch": 3, "state_dict": state},
         lambda state: {"model_state_dict": state, "optimizer": {"lr": 0.1}},
+        lambda state: {
+            "net_state": state,
+            "best": np.float64(0.9),
+            "args": argparse.Namespace(a=1),
+        },
+        lambda state: {f"trunk.{k}": v for k, v in state.items()} | {"loss.weight": torch.ones(2)},
         lambda state: {f"module.{key}": value for key, value in state.items()},
         lambda state: {"model": {f"_orig_mod.module.{k}": v for k, v in state.items()}},
         lambda state: {k: v for k, v in state.items() if "num_batches" not in k},
@@ -120,14 +129,40 @@ def test_a_model_that_cannot_be_found_is_named(model, message):
         load_network(model, ModelOptions())
 
 
-def test_a_model_file_can_import_its_neighbours(tmp_path):
-    (tmp_path / "neighbour_of_net.py").write_text("WIDTH = 7")
-    (tmp_path / "net.py").write_text(
-        "import torch, neighbour_of_net\n"
-        "def build(): return torch.nn.Linear(neighbour_of_net.WIDTH, 2)\n"
-        "if __name__ == '__main__': raise SystemExit('training starts')"
-    )
-    assert load_module(f"{tmp_path}/net.py:build").in_features == 7
+def test_each_model_file_imports_its_own_neighbours(tmp_path, monkeypatch):
+    for classes in (2, 5):
+        package = tmp_path / str(classes) / "project"
+        package.mkdir(parents=True)
+        monkeypatch.chdir(package.parent)
+        (package / "neighbour.py").write_text(f"CLASSES = {classes}")
+        (package / "net.py").write_text(
+            "import neighbour, project.neighbour, tests.toys\n"
+            "CLASSES = neighbour.CLASSES * project.neighbour.CLASSES\n"
+            "def build(): return tests.toys.small_cnn(classes=CLASSES)\n"
+            "if __name__ == '__main__': raise SystemExit('training starts')"
+        )
+        assert load_network("project/net.py:build", ModelOptions(size=16)).logit_count == classes**2
+
+
+def test_squashing_equals_torchvisions_resize_to_two_sides(photo):
+    module, transforms = toys.small_cnn(), torchvision.transforms
+    network = load_network(module, ModelOptions(size=np.int64(24), resize="squash"))
+    transform = transforms.Compose([transforms.Resize((24, 24)), transforms.ToTensor()])
+    assert_same_input_and_logits(network, module, transform, photo)
+
+
+def test_a_grey_model_that_reshapes_its_input_gets_grey_images():
+    model = toys.Custom(lambda m, x: m.net(x.view(-1, 1, 16, 16)), net=toys.small_cnn(channels=1))
+    assert len(load_network(model, ModelOptions(size=16)).preprocessing.mean) == 1
+
+
+def test_a_checkpoint_with_two_models_is_not_guessed_at(tmp_path):
+    state = toys.small_cnn().state_dict()
+    with pytest.raises(InputError, match="no single state dict, but the keys student, teacher"):
+        load_module(TOY, saved({"student": state, "teacher": state}, tmp_path))
+    both = {f"{owner}.{key}": value for owner in ("a", "b") for key, value in state.items()}
+    with pytest.raises(InputError, match=r"unexpected: a\.0\.weight"):
+        load_module(TOY, saved(both, tmp_path))
 
 
 def test_the_size_comes_from_the_images_only_where_they_agree():
@@ -143,6 +178,7 @@ def test_the_size_comes_from_the_images_only_where_they_agree():
     [
         ({"size": 5000}, "limits"),
         ({"size": 0}, "limits"),
+        ({"size": (3, 16, 16)}, "one or two sides"),
         ({"std": 0}, "above 0"),
         ({"mean": [0.1, 0.2]}, "3 channel"),
         ({"mean": float("nan")}, "finite"),

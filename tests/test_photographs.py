@@ -5,7 +5,8 @@ import torch
 
 import corex
 from corex.images.decoding import read_frame
-from corex.models.loading import ModelOptions, load_module, load_network
+from corex.models.loading import ModelOptions, load_network
+from corex.models.sources import load_module
 from tests.oracle import worst_error, zennit_heatmaps
 
 

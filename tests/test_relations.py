@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corex.concepts import Concepts
-from corex.relations.definitions import RELATIONS, SETS
+from corex.relations.definitions import RELATIONS, SETS, equivalents
 from corex.relations.facts import Facts
 from corex.relations.stage import state_facts
 from corex.store import open_store
@@ -156,6 +156,12 @@ def test_presence_and_sign_need_no_region():
     ]
     for case, expected in cases:
         assert facts.holds(case).tolist() == expected
+
+
+def test_equivalent_relations():
+    assert equivalents("covers") == {"covers", "contains", "covered_by", "within"}
+    assert equivalents("below_of") == {"above_of", "below_of"}
+    assert equivalents("top_left") == {"top_left"}
 
 
 def test_only_the_chosen_sets_are_stated():

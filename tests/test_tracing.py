@@ -61,6 +61,10 @@ SPELLINGS = {
     "features first": lambda m, x: (f := features(m, x), m.fc(f)),
     "logits and a map": lambda m, x: [plain(m, x), m.conv1(x).erf()],
     "logits and probabilities": lambda m, x: (y := plain(m, x), y.softmax(1), y.argmax(1)),
+    "logits and one of them": lambda m, x: (y := plain(m, x), y[:, 1], y.softmax(1).max(1).values),
+    "clamped probabilities": lambda m, x: plain(m, x).sigmoid().clamp(1e-6, 1).float().detach(),
+    "log of safe probabilities": lambda m, x: (plain(m, x).softmax(1) + 1e-8).log(),
+    "reordered colours": lambda m, x: plain(m, torch.concatenate([x[:, [0, 1]], x[:, 2:]], 1)),
     "dict": lambda m, x: {"other": features(m, x), "logits": plain(m, x)},
     "named tuple": lambda m, x: Outputs(features(m, x), plain(m, x)),
     "matmul": lambda m, x: features(m, x) @ m.fc.weight.T + m.fc.bias,
@@ -109,6 +113,31 @@ def test_the_default_layer_is_not_a_map_of_the_logits():
     assert default_layer(trace(model, IMAGE.shape[1:])) == "6"
 
 
+def test_the_default_layer_is_after_an_activation_that_follows_pooling():
+    parts = small_cnn()
+    model = nn.Sequential(*parts[:6], parts[7], parts[6], *parts[8:])
+    assert default_layer(trace(model, IMAGE.shape[1:])) == "7"
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_torchscript_is_traced_too():
+    assert torch.equal(heatmaps_of(torch.jit.trace(small_cnn(), IMAGE)), heatmaps_of(small_cnn()))
+
+
+@pytest.mark.parametrize("ambient", [torch.inference_mode, lambda: torch.autocast("cpu")])
+@pytest.mark.parametrize("engine", ["native", "zennit-crp"])
+def test_the_callers_torch_modes_change_nothing(ambient, engine):
+    model = small_cnn()
+    with ambient():
+        maps = heatmaps_of(model, engine=engine)
+    assert torch.equal(maps, heatmaps_of(model, engine=engine))
+
+
+def test_a_model_without_weights_is_refused():
+    with pytest.raises(corex.InputError, match="'1' has no weights yet"):
+        heatmaps_of(nn.Sequential(small_cnn(), nn.LazyLinear(2)))
+
+
 def writes_into_a_slice(m, x):
     y = m.conv1(x)
     y[:, :3].relu_()
@@ -126,6 +155,9 @@ def writes_into_a_slice(m, x):
         (writes_into_a_slice, "other logits than the model"),
         (lambda m, x: m.conv1(x), r"returns a tensor \[1, 6, 16, 16\]"),
         (lambda m, x: {"a": plain(m, x), "b": plain(m, -x)}, r"a dict \('a': a tensor \[1, 3\]"),
+        (lambda m, x: 1 - plain(m, x).sigmoid(), "probabilities that the model then changes"),
+        (lambda m, x: plain(m, x).softmax(1)[:, 1:], "probabilities that the model then changes"),
+        (lambda m, x: m.fc(m.conv1(x).view(-1, 6)), "256 rows of logits.*--size"),
         (lambda m, x: None, "returns a NoneType"),
         (lambda m, x: m.fc(x.flatten(1)), "fails on an image with 3 channel.*--size"),
         (lambda m, x: m.fc(x.flatten(1)[:, :6]), "no convolutional feature map"),

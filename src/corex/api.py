@@ -1,6 +1,5 @@
 """The library's main calls."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,28 +14,27 @@ from corex.errors import InputError
 from corex.images.folder import list_images
 from corex.induction.examples import Outcomes
 from corex.local import LocalStages, finish
-from corex.models.cache import NetworkCache, full_precision, resolve_device
+from corex.models.cache import NetworkCache, plain_torch, resolve_device
 from corex.models.graph import Network
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import (
-    Model,
     ModelOptions,
     Size,
     load_network,
-    model_name,
     network_for_shape,
 )
+from corex.models.sources import Model, model_name
 from corex.output import RUN, check_folder
+from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
-from corex.settings import Settings
+from corex.settings import Settings, check_one_holdout
 from corex.store import open_store
 from corex.v1.job_pb2 import JobSettings
 from corex.verbalization.result import describe_images
 
-PathLike = str | os.PathLike[str]
 
-
+@plain_torch()
 def explain(
     model: Model,
     images: PathLike,
@@ -46,6 +44,7 @@ def explain(
     out: PathLike | None = None,
     weights: PathLike | None = None,
     size: Size | None = None,
+    resize: str | None = None,
     mean: float | Sequence[float] | None = None,
     std: float | Sequence[float] | None = None,
     holdout_images: PathLike | None = None,
@@ -58,7 +57,9 @@ def explain(
 
     `settings` are the fields of `Settings`. The run is saved in `out`, if that is given.
     """
-    job_settings = Settings(**settings).message()
+    given = {name: value for name, value in settings.items() if value is not None}
+    check_one_holdout(given.get("holdout"), holdout_images)
+    job_settings = Settings(**given).message()
     if out is not None:
         check_folder(Path(out), RUN)
     artifacts, bars = open_store(store), Progress(progress)
@@ -67,7 +68,7 @@ def explain(
         listing = list_images(images, holdout_images)
     with bars.stage("model"):
         sizes = {file.size for file in listing.files}
-        network = load_network(model, ModelOptions(weights, size, mean, std), sizes)
+        network = load_network(model, ModelOptions(weights, size, mean, std, resize), sizes)
         _complete(job_settings, network, target, contrast)
         job_settings.model_name = model_name(model)
         job_settings.network.CopyFrom(artifacts.put(network.to_bytes()))
@@ -107,6 +108,7 @@ def apply(
     )
 
 
+@plain_torch()
 def heatmaps(
     model: Model,
     batch: torch.Tensor,
@@ -134,11 +136,8 @@ def heatmaps(
     start = torch.from_numpy(direction(settings.decision, network.logit_count)).to(network.device)
     chosen = torch.tensor(channels, device=network.device)
     maps = batch.new_empty(len(batch), len(channels), *batch.shape[2:], dtype=torch.float32)
-    with full_precision():
-        for index, image in enumerate(batch.detach().float() if channels else []):
-            maps[index] = relevance.attribute(image[None].to(network.device), start).heatmaps(
-                chosen
-            )
+    for index, image in enumerate(batch.detach().float() if channels else []):
+        maps[index] = relevance.attribute(image[None].to(network.device), start).heatmaps(chosen)
     return maps
 
 

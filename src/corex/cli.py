@@ -43,6 +43,7 @@ _model = _options(
     ),
     click.option("--weights", metavar="FILE", help="A checkpoint to load into the model."),
     click.option("--size", type=_size, metavar="N|HxW", help="Input size. [the model's own]"),
+    click.option("--resize", metavar="crop|squash", help="[the model's own, or crop]"),
     click.option("--mean", type=_numbers, metavar="R,G,B", help="[the model's own, or 0]"),
     click.option("--std", type=_numbers, metavar="R,G,B", help="[the model's own, or 1]"),
 )
@@ -104,12 +105,10 @@ def demo(as_json: bool, **options: Any) -> None:
 @click.option("--forbid", multiple=True, metavar="NAME", help="A concept or relation to avoid.")
 @_split
 @_running
-def explain(as_json: bool, layer: tuple[str, ...], **options: Any) -> None:
+def explain(as_json: bool, **options: Any) -> None:
     """Learn rules for a model's decisions on a folder of images."""
     with _working():
-        if len(layer) > 1:
-            raise InputError("A run explains one layer. Give --layer once.")
-        run = corex.explain(**_given(options), layer=layer[0] if layer else None)
+        run = corex.explain(**_given(options))
     _print_run(run, options["out"], as_json)
 
 
@@ -150,8 +149,6 @@ def apply(as_json: bool, **options: Any) -> None:
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    if options.get("holdout") is not None and options["holdout_images"]:
-        raise InputError("--holdout and --holdout-images both choose what is held out. Give one.")
     given = {name: value for name, value in options.items() if value not in (None, ())}
     return given | {"progress": True}
 

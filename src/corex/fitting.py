@@ -1,7 +1,6 @@
 """`corex.fit_head`: teach a frozen trunk the classes of a folder."""
 
 import json
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,20 +14,21 @@ from corex.errors import InputError
 from corex.images.dataset import build_dataset, load_frames
 from corex.images.folder import folder_label, list_images
 from corex.images.split import find_groups, hold_out
-from corex.models.cache import full_precision, resolve_device
+from corex.models.cache import plain_torch, resolve_device
 from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
-from corex.models.loading import Model, ModelOptions, Size, load_network, model_name
+from corex.models.loading import ModelOptions, Size, load_network
+from corex.models.sources import Model, model_name
 from corex.output import HEAD, check_folder, write_folder
+from corex.paths import PathLike
 from corex.progress import Progress
-from corex.settings import HOLDOUT, split_settings
+from corex.settings import HOLDOUT, check_one_holdout, split_settings
 from corex.store import FORMAT, NETWORK_FILE, Store, open_store
 from corex.v1.common_pb2 import Dataset
 
-PathLike = str | os.PathLike[str]
 
-
+@plain_torch()
 def fit_head(
     model: Model,
     images: PathLike,
@@ -37,9 +37,10 @@ def fit_head(
     head: str = "pooled",
     weights: PathLike | None = None,
     size: Size | None = None,
+    resize: str | None = None,
     mean: float | Sequence[float] | None = None,
     std: float | Sequence[float] | None = None,
-    holdout: float = HOLDOUT,
+    holdout: float | None = None,
     holdout_images: PathLike | None = None,
     groups: str | None = None,
     seed: int = 0,
@@ -53,13 +54,16 @@ def fit_head(
     """
     if head not in HEADS:
         raise InputError(f"--head {head!r} is unknown. Give one of {', '.join(HEADS)}.")
-    split = split_settings(holdout, groups, seed)
+    check_one_holdout(holdout, holdout_images)
+    split = split_settings(HOLDOUT if holdout is None else holdout, groups, seed)
     check_folder(Path(out), HEAD)
     artifacts, bars, target = open_store(store), Progress(progress), resolve_device(device)
     listing = list_images(images, holdout_images)
     sizes = {file.size for file in listing.files}
-    network = load_network(model, ModelOptions(weights, size, mean, std), sizes)
-    trunk = network.up_to(layer_node(network, default_layer(network)).name)
+    network = load_network(
+        model, ModelOptions(weights, size, mean, std, resize), sizes, headless=True
+    )
+    trunk = network.up_to(layer_node(network, default_layer(network, headless=True)).name)
     with bars.stage("images", len(listing.files)) as bar:
         dataset = build_dataset(listing, network.preprocessing, artifacts, bar.update)
 
@@ -117,6 +121,11 @@ def _classes(dataset: Dataset) -> tuple[list[str], np.ndarray]:
         raise InputError(
             f"All images are of one class, {names[0]!r}. Give at least two subfolders."
         )
+    if {label.lower() for label in labels} <= {"train", "val", "valid", "validation", "test"}:
+        raise InputError(
+            f"The subfolders {', '.join(labels)} are splits, not classes. "
+            "Give one of them as --images, and another as --holdout-images."
+        )
     return labels.tolist(), classes
 
 
@@ -130,7 +139,7 @@ def _extract(
 ) -> None:
     """Fill in one row of `features` per image."""
     shard_of = np.array([image.shard for image in dataset.images])
-    with progress.stage("features", len(features)) as bar, full_precision():
+    with progress.stage("features", len(features)) as bar:
         for shard, artifact in enumerate(dataset.shards):
             frames = load_frames(store, artifact)
             for index in np.flatnonzero(shard_of == shard):

@@ -1,7 +1,6 @@
 """A finished run, and its folder."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +11,14 @@ from google.protobuf import json_format
 from corex.concepts import concept_channel
 from corex.errors import InputError, summary
 from corex.output import RUN, write_folder
+from corex.paths import PathLike
 from corex.relations.definitions import PRESENCE, relations_in
 from corex.store import NETWORK_FILE, Store, check_format, digest
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeResponse
 from corex.verbalization.result import read_theory
+from corex.verbalization.sentences import input_words
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,10 +53,11 @@ class Run:
             "",
             f"Held-out fidelity {fidelity['held_out']:.3f} (95% interval {low:.3f} to "
             f"{high:.3f}); majority {fidelity['majority']:.3f}; fit {fidelity['fit']:.3f}.",
+            f"The model's input: {input_words(self.settings.preprocessing)}.",
         ]
         return "\n".join(lines + self.result["notes"])
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: PathLike) -> None:
         """The folder holds all that `apply` needs, the model included."""
         files = {
             RUN.index: json.dumps(self.result, indent=1).encode(),
@@ -76,7 +78,7 @@ class Run:
         return run
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> "Run":
+    def load(cls, folder: PathLike) -> "Run":
         root = Path(folder).absolute()
         try:
             result = json.loads((root / RUN.index).read_bytes())

@@ -1,7 +1,7 @@
 """A job's settings: their defaults, their limits, and the messages that carry them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from corex.concepts import MAX_CONCEPTS, concept_channel, concept_name
@@ -22,7 +22,7 @@ MAX_LITERALS = 256
 class Settings:
     """The options of `corex explain` that do not describe the model. See docs/cli.md."""
 
-    layer: str | None = None
+    layer: str | Sequence[str] | None = None
     concepts: int | None = None
     quantile: float | None = None
     regions: str = "exact"
@@ -53,8 +53,14 @@ class Settings:
         _check_choice("engine", self.engine, ("native", "zennit-crp"))
         if self.regions == "fast" and self.engine != "native":
             raise InputError("Only the native engine has fast regions. Use --regions exact.")
+        layers = [self.layer] if isinstance(self.layer, str) else self.layer or []
+        if len(layers) > 1:
+            raise InputError("A run explains one layer. Give --layer once.")
         settings = ConceptSettings(
-            layer=self.layer, regions=self.regions, engine=self.engine, composite=self.composite
+            layer="".join(layers),
+            regions=self.regions,
+            engine=self.engine,
+            composite=self.composite,
         )
         if self.quantile is None:
             count = CONCEPTS if self.concepts is None else self.concepts
@@ -85,6 +91,11 @@ class Settings:
             time_limit_seconds=min(self.time_limit, 1e9),  # JSON has no infinity
             forbid=sorted({_forbidden(name) for name in _names(self.forbid)}),
         )
+
+
+def check_one_holdout(share: float | None, folder: object) -> None:
+    if share is not None and folder is not None:
+        raise InputError("--holdout and --holdout-images both choose what is held out. Give one.")
 
 
 def split_settings(holdout: float, groups: str | None, seed: int) -> SplitSettings:

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corex.errors import InputError
+from corex.paths import PathLike
 from corex.v1.common_pb2 import Artifact
 
 FORMAT = 1
@@ -123,7 +124,7 @@ class FolderStore(Store):
         (self.root / key).unlink(missing_ok=True)
 
 
-def open_store(location: str | os.PathLike[str] | None = None) -> Store:
+def open_store(location: PathLike | None = None) -> Store:
     """The store at `location`, or at COREX_STORE, or in the user's cache folder."""
     place = str(location or os.environ.get("COREX_STORE") or platformdirs.user_cache_dir("corex"))
     if "://" in place:

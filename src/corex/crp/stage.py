@@ -12,7 +12,7 @@ from corex.crp.native import NativeAttribution, NativeEngine
 from corex.decision import direction
 from corex.errors import InputError
 from corex.images.dataset import load_frames
-from corex.models.cache import NetworkCache, full_precision
+from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.layers import layer_node
 from corex.stage import remembered
@@ -55,7 +55,7 @@ def find_concepts(
 
     rows, channels, outlines = [], [], []
     relevances: list[float] = []
-    with full_precision():
+    with plain_torch():
         for row, frame in enumerate(frames):
             attribution = engine.attribute(network.normalise(frame), start)
             chosen = most_relevant(attribution.relevance, settings)

@@ -1,6 +1,5 @@
 """`corex demo`."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from corex.concepts import concept_name
 from corex.demo.faces import PARTS, Face, draw_faces
 from corex.demo.model import CLASSES, train_model
 from corex.output import RUN, check_folder
+from corex.paths import PathLike
 from corex.runs import Run
 from corex.settings import Settings
 
@@ -24,7 +24,7 @@ LEGEND = "The demo's model finds {}.".format(
 )
 
 
-def run_demo(out: str | os.PathLike[str], seed: int = 0, **options: Any) -> Run:
+def run_demo(out: PathLike, seed: int = 0, **options: Any) -> Run:
     Settings(seed=seed).message()
     check_folder(Path(out), RUN)
     random = np.random.default_rng(seed)

@@ -1,5 +1,6 @@
 """Frames in the store, in shards."""
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -82,10 +83,13 @@ def _decoded(files: list[ImageFile], preprocessing: Preprocessing, store: Store)
         if store.has(Artifact(digest=shard["artifact"])):
             return shard
 
+    def decode(file: ImageFile) -> np.ndarray:
+        return read_frame(io.BytesIO(file.read()), preprocessing)
+
     shard = {"frames": {}, "unreadable": {}}
     rows: list[bytes] = []
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
-        futures = [pool.submit(read_frame, file.location, preprocessing) for file in files]
+        futures = [pool.submit(decode, file) for file in files]
     for file, future in zip(files, futures, strict=True):
         try:
             pixels = future.result().tobytes()

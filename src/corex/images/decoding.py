@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -29,7 +30,7 @@ def upright_size(file: Path) -> tuple[int, int]:
         return image.size if turned and image.format != "TIFF" else image.size[::-1]
 
 
-def read_frame(file: Path, preprocessing: Preprocessing) -> np.ndarray:
+def read_frame(file: Path | BinaryIO, preprocessing: Preprocessing) -> np.ndarray:
     """What the model sees of a file, as uint8 [height, width, channels]."""
     with _opened(file) as image:
         image.load()
@@ -39,10 +40,10 @@ def read_frame(file: Path, preprocessing: Preprocessing) -> np.ndarray:
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[Image.Image]:
+def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
     too_large = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     try:
-        if not file.is_file():
+        if isinstance(file, Path) and not file.is_file():
             raise UnreadableImageError("not a regular file, or a link to nothing")
         with Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:

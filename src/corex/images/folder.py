@@ -4,11 +4,14 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from corex.errors import InputError
 from corex.images.decoding import UnreadableImageError, upright_size
+from corex.paths import PathLike, printable
+from corex.store import digest
 from corex.v1.common_pb2 import SkippedImage
 
 LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
@@ -28,6 +31,15 @@ class ImageFile:
     size: tuple[int, int]  # height, width
     held_out: bool
 
+    def read(self) -> bytes:
+        """The very bytes that were listed, since results are kept under their digest."""
+        with suppress(OSError):
+            if digest(data := self.location.read_bytes()) == self.digest:
+                return data
+        raise InputError(
+            f"The image {self.path} changed or went missing while the job ran. Run it again."
+        )
+
 
 @dataclass
 class Listing:
@@ -35,15 +47,13 @@ class Listing:
     skipped: list[SkippedImage] = field(default_factory=list)
 
 
-def list_images(
-    folder: str | os.PathLike[str], held_out_folder: str | os.PathLike[str] | None = None
-) -> Listing:
+def list_images(folder: PathLike, held_out_folder: PathLike | None = None) -> Listing:
+    """The held-out folder may lie inside the other, and is then left out of it."""
     listing = Listing()
-    if not isinstance(folder, str | os.PathLike):
-        raise InputError(f"The images are a {type(folder).__name__}. Give the path of a folder.")
-    _add_folder(listing, Path(folder), held_out=False)
-    if held_out_folder is not None:
-        _add_folder(listing, Path(held_out_folder), held_out=True)
+    held_out = [] if held_out_folder is None else [_existing(held_out_folder)]
+    _add_folder(listing, _existing(folder), False, frozenset(path.resolve() for path in held_out))
+    for root in held_out:
+        _add_folder(listing, root, True, frozenset())
     return listing
 
 
@@ -60,32 +70,37 @@ def no_images_error(where: object, skipped: list[SkippedImage]) -> InputError:
     )
 
 
-def _add_folder(listing: Listing, root: Path, held_out: bool) -> None:
-    if not root.exists():
-        raise InputError(f"The image folder {root} does not exist. Check the path.")
+def _existing(folder: PathLike) -> Path:
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError(f"The images are a {type(folder).__name__}. Give the path of a folder.")
+    if folder == "" or not Path(folder).exists():
+        raise InputError(f"The image folder {os.fspath(folder)!r} does not exist. Check the path.")
+    return Path(folder)
+
+
+def _add_folder(listing: Listing, root: Path, held_out: bool, avoid: frozenset[Path]) -> None:
     before = len(listing.files)
     base = root if root.is_dir() else root.parent
-    for location in _walk(root, frozenset()):
-        # Bytes in a name that are no UTF-8 could not be written to JSON or protobuf.
-        path = os.fsencode(location.relative_to(base).as_posix()).decode(errors="backslashreplace")
+    for location in _walk(root, avoid):
+        path = printable(location.relative_to(base).as_posix())
         try:
             size = upright_size(location)
             with location.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
         except (UnreadableImageError, OSError) as error:
             if PICTURE_SUFFIX.fullmatch(location.suffix) or location.is_dir():
                 listing.skipped.append(SkippedImage(path=path, reason=str(error)))
         else:
-            listing.files.append(ImageFile(location, path, digest, size, held_out))
+            listing.files.append(ImageFile(location, path, content, size, held_out))
     if len(listing.files) == before:
         raise no_images_error(root, listing.skipped)
 
 
-def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+def _walk(path: Path, avoid: frozenset[Path]) -> Iterator[Path]:
     """Every file below `path`, and every folder that cannot be listed. Follows links, not loops."""
     if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
         yield path
-    elif (real := path.resolve()) not in ancestors:
+    elif (real := path.resolve()) not in avoid:
         for child in sorted(path.iterdir()):
             if not child.name.startswith(".") and child.name.lower() not in LITTER:
-                yield from _walk(child, ancestors | {real})
+                yield from _walk(child, avoid | {real})

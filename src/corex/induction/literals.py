@@ -10,7 +10,7 @@ from scipy.special import xlogy
 
 from corex.concepts import concept_name
 from corex.induction.problem import Problem
-from corex.relations.definitions import PRESENCE, RELATIONS
+from corex.relations.definitions import PRESENCE, RELATIONS, equivalents
 from corex.relations.facts import Facts
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal
 
@@ -119,13 +119,11 @@ def _relations(
 
 
 def _relation_names(stated: list[str], forbid: Collection[str]) -> list[str]:
-    """One of each pair of mirror images. Forbidding either forbids what both say."""
+    """One of those that say the same. Forbidding any of them forbids what they say."""
     names: list[str] = []
     for name in stated:
-        if name != PRESENCE and name not in forbid:
-            mirror = RELATIONS[name].mirror
-            if mirror not in names and mirror not in forbid:
-                names.append(name)
+        if name != PRESENCE and equivalents(name).isdisjoint([*names, *forbid]):
+            names.append(name)
     return names
 
 

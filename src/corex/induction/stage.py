@@ -90,5 +90,5 @@ def _check_both_sides(decided: np.ndarray, decision: Decision, what: str) -> Non
             raise InputError(
                 f"The model {how_often} of the {len(decided)} {what}, which is too few for rules "
                 "to tell its decisions apart. Add images of that class, and check the class "
-                "indices and the preprocessing (--size, --mean, --std)."
+                "indices, --weights and the preprocessing (--size, --mean, --std)."
             )

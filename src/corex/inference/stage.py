@@ -8,7 +8,7 @@ import pyarrow as pa
 from corex.decision import margin
 from corex.errors import InputError
 from corex.images.dataset import load_frames
-from corex.models.cache import NetworkCache, full_precision
+from corex.models.cache import NetworkCache, plain_torch
 from corex.stage import remembered
 from corex.store import Store
 from corex.v1.inference_pb2 import PredictRequest, PredictResponse
@@ -23,7 +23,7 @@ def predict(
 ) -> PredictResponse:
     network = networks.get(request.network)
     margins = []
-    with full_precision():
+    with plain_torch():
         for frame in load_frames(store, request.frames):
             logits = network(network.normalise(frame)).flatten().cpu().numpy()
             if not np.isfinite(logits).all():

@@ -1,6 +1,7 @@
 """Networks from the store, kept loaded on a device."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import torch
@@ -22,9 +23,16 @@ def resolve_device(name: str | torch.device) -> torch.device:
     return torch.device(name)
 
 
-def full_precision() -> AbstractContextManager:
-    """cuDNN rounds to TensorFloat-32 by default, which would make results depend on the device."""
-    return torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """Undo what the caller has switched on, and cuDNN's default of rounding to TensorFloat-32."""
+    with (
+        torch.inference_mode(False),
+        torch.autocast("cpu", enabled=False),
+        torch.autocast("cuda", enabled=False),
+        torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False),
+    ):
+        yield
 
 
 class NetworkCache:

@@ -37,7 +37,7 @@ class _Rewriter:
         self.user_count: Counter[str] = Counter()
 
     def rewrite(self, node: Node) -> None:
-        rewrite = _REWRITES.get(node.operation.split(".")[0], _Rewriter.keep)
+        rewrite = _REWRITES.get(node.function, _Rewriter.keep)
         name = rewrite(self, node.renamed(self.renamed))
         self.renamed[node.name] = name
         # A node that was absorbed hands its users on, and stops being one.
@@ -83,6 +83,10 @@ class _Rewriter:
         # Activations are kept channels-last, which a view could not follow.
         return self.reshaped(node, node.inputs[0], node.shape)
 
+    def index(self, node: Node) -> str:
+        self.constant(node, "indices")
+        return self.keep(node)
+
     def max_pool(self, node: Node) -> str:
         operation = "max_pool2d_with_indices.default"
         return self.keep(replace(node, operation=operation, part=node.part or 0))
@@ -106,6 +110,13 @@ class _Rewriter:
         if covers_input and node.shape[2:] == [1, 1] and not any(arguments["padding"]):
             return self._dense_in_disguise(node, weight, arguments["bias"])
         return self.emit(node, "conv2d.default", **arguments)
+
+    def traced_convolution(self, node: Node) -> str:
+        """As torch.jit.trace writes it."""
+        if node.arguments["transposed"] or len(node.shape) != 4:
+            return self.keep(node)
+        keys = ("input", "weight", "bias", "stride", "padding", "dilation", "groups")
+        return self.convolution(replace(node, arguments={key: node.arguments[key] for key in keys}))
 
     def _padded(self, node: Node, bottom: int, right: int) -> str:
         one, channels, height, width = self.nodes[node.inputs[0]].shape
@@ -152,7 +163,7 @@ class _Rewriter:
         return self._affine(node, scale.view(per_channel), shift.view(per_channel))
 
     def arithmetic(self, node: Node) -> str:
-        name, alpha = node.operation.split(".")[0], node.arguments.get("alpha", 1)
+        name, alpha = node.function, node.arguments.get("alpha", 1)
         if len(node.inputs) == 2:
             if name == "add" and alpha != 1:
                 raise node.refuse("has no relevance rule with alpha", "Write a + alpha * b.")
@@ -204,5 +215,7 @@ _REWRITES: dict[str, Callable[[_Rewriter, Node], str]] = {
     **dict.fromkeys(("add", "div", "mul", "neg", "rsub", "sub"), _Rewriter.arithmetic),
     "batch_norm": _Rewriter.batch_norm,
     "conv2d": _Rewriter.convolution,
+    "_convolution": _Rewriter.traced_convolution,
+    "index": _Rewriter.index,
     "max_pool2d": _Rewriter.max_pool,
 }

@@ -1,8 +1,10 @@
 """Reading weights as people save them."""
 
+import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import safetensors.torch
 import torch
 from torch import nn
@@ -10,8 +12,17 @@ from torch import nn
 from corex.errors import InputError, summary
 
 State = dict[str, torch.Tensor]
+_OPTIONAL = "num_batches_tracked"
 _WRAPPERS = ("state_dict", "model_state_dict", "model", "net", "weights")
-_PREFIXES = ("module.", "_orig_mod.", "model.", "net.")
+# Plain values that training scripts save beside the weights. NumPy 1 had other module names.
+_SCALAR = np.float64(0).__reduce__()[0]
+_PLAIN: list = [
+    argparse.Namespace,
+    np.dtype,
+    *(type(np.dtype(code)) for code in "?ilfd"),
+    _SCALAR,
+    (_SCALAR, "numpy.core.multiarray.scalar"),
+]
 
 
 def read_checkpoint(file: Path) -> State:
@@ -20,7 +31,8 @@ def read_checkpoint(file: Path) -> State:
     try:
         if file.suffix.lower() == ".safetensors":
             return safetensors.torch.load_file(file)
-        content = torch.load(file, map_location="cpu", weights_only=True)
+        with torch.serialization.safe_globals(_PLAIN):
+            content = torch.load(file, map_location="cpu", weights_only=True)
     except Exception as error:
         raise InputError(
             f"{file} is damaged, or holds pickled objects, which could run code "
@@ -28,36 +40,46 @@ def read_checkpoint(file: Path) -> State:
             "torch.save(model.state_dict(), FILE), or as .safetensors."
         ) from error
     while isinstance(content, Mapping):
-        if content and all(isinstance(value, torch.Tensor) for value in content.values()):
+        if _is_state(content):
             return dict(content)
-        key = next((key for key in _WRAPPERS if isinstance(content.get(key), Mapping)), None)
-        if key is None:
+        named = [key for key in _WRAPPERS if isinstance(content.get(key), Mapping)]
+        keys = named[:1] or [key for key, value in content.items() if _is_state(value)]
+        if len(keys) != 1:
             break
-        content = content[key]
+        content = content[keys[0]]
     found = f"the keys {_some(list(content))}" if isinstance(content, Mapping) else type(content)
     raise InputError(
-        f"{file} holds no state dict, but {found}. "
+        f"{file} holds no single state dict, but {found}. "
         "Save it with torch.save(model.state_dict(), FILE)."
     )
 
 
+def _is_state(value: object) -> bool:
+    return (
+        isinstance(value, Mapping)
+        and bool(value)
+        and all(isinstance(item, torch.Tensor) for item in value.values())
+    )
+
+
 def unprefixed(state: State, model: nn.Module) -> State:
-    """Remove what DataParallel, torch.compile or a training wrapper put before every key."""
-    expected = model.state_dict().keys()
-    while state and state.keys().isdisjoint(expected):
-        prefix = next((p for p in _PREFIXES if all(key.startswith(p) for key in state)), None)
-        if prefix is None:
-            break
-        state = {key.removeprefix(prefix): value for key, value in state.items()}
-    return state
+    """The model's part, where DataParallel, torch.compile or a training wrapper held it."""
+    expected = [key for key in model.state_dict() if not key.endswith(_OPTIONAL)]
+    if not expected or expected[0] in state:
+        return state
+    prefixes = [key.removesuffix(expected[0]) for key in state if key.endswith(f".{expected[0]}")]
+    found = {prefix: sum(prefix + key in state for key in expected) for prefix in prefixes}
+    best = [prefix for prefix, count in found.items() if count == max(found.values())]
+    if len(best) != 1:
+        return state
+    return {k.removeprefix(best[0]): value for k, value in state.items() if k.startswith(best[0])}
 
 
 def load_weights(model: nn.Module, state: State, source: object) -> None:
     state = unprefixed(state, model)
     expected = model.state_dict()
-    optional = {key for key in expected if key.endswith("num_batches_tracked")}
     problems = {
-        "missing": [key for key in expected if key not in state and key not in optional],
+        "missing": [key for key in expected if key not in state and not key.endswith(_OPTIONAL)],
         "unexpected": [key for key in state if key not in expected],
         "of another shape": [
             f"{key} {list(value.shape)}, not {list(expected[key].shape)}"

@@ -56,6 +56,11 @@ class Node:
         return KINDS[self.operation]
 
     @property
+    def function(self) -> str:
+        """The operation's name without its overload."""
+        return self.operation.partition(".")[0]
+
+    @property
     def place(self) -> str:
         return f"module {self.module!r}" if self.module else "the model's own forward method"
 
@@ -80,9 +85,8 @@ class Node:
         )
 
     def refuse(self, problem: str, remedy: str) -> UnsupportedModelError:
-        operation = self.operation.split(".")[0]
         return UnsupportedModelError(
-            f"The operation {operation!r} in {self.place} {problem}. {remedy}"
+            f"The operation {self.function!r} in {self.place} {problem}. {remedy}"
         )
 
 

@@ -1,30 +1,32 @@
 """Choosing the layer whose channels are the concepts."""
 
 import difflib
+from collections.abc import Collection
 
 from corex.errors import InputError, UnsupportedModelError
 from corex.models.graph import Network, Node
-from corex.models.operations import WEIGHTED, Kind
+from corex.models.operations import CONCATENATIONS, WEIGHTED, Kind
 
 
-def default_layer(network: Network) -> str:
-    """The last convolutional feature map, after its activation or its residual sum."""
-    # A convolution that gives the logits themselves, as in SqueezeNet, holds no concepts.
-    weighted = [node for node in network.nodes.values() if node.kind in WEIGHTED]
-    features = network.ancestors(weighted[-1].inputs[0]) if weighted else set()
+def default_layer(network: Network, headless: bool = False) -> str:
+    """The last convolutional feature map, after its activation or its residual sum.
+
+    A `headless` network may lack a classifier.
+    """
+    features = _below_classifier(network, headless)
     maps = [
         node
         for node in network.nodes.values()
         if node.name in features
         and _is_feature_map(network, node)
-        and (node.kind in (Kind.CONVOLUTION, Kind.SUM) or node.operation == "cat.default")
+        and (node.kind in (Kind.CONVOLUTION, Kind.SUM) or node.function in CONCATENATIONS)
     ]
     if not maps:
         raise UnsupportedModelError(
             "The model has no convolutional feature map before its classifier, so it has no "
             "concepts with a place. Give a CNN, or a larger --size."
         )
-    node = _activated(network, maps[-1])
+    node = _activated(network, maps[-1], (Kind.AFFINE, Kind.MAX_POOL, Kind.AVERAGE_POOL))
     paths = [
         path
         for path, name in network.layers.items()
@@ -67,7 +69,29 @@ def _is_feature_map(network: Network, node: Node) -> bool:
     return any(network.nodes[n].kind is Kind.CONVOLUTION for n in network.ancestors(node.name))
 
 
-def _activated(network: Network, node: Node) -> Node:
-    """Relevance passes an activation unchanged, so both sides of it hold the same concepts."""
+def _below_classifier(network: Network, headless: bool) -> set[str]:
+    """A convolution that gives the logits themselves, as in SqueezeNet, holds no concepts."""
+    weighted = [node for node in network.nodes.values() if node.kind in WEIGHTED]
+    if not weighted:
+        return set()
+    after = (network.nodes[name] for name in network.descendants(weighted[-1].name))
+    gives_features = _is_feature_map(network, network.output) or any(
+        node.kind in (Kind.ACTIVATION, Kind.SUM) for node in after
+    )
+    if headless and gives_features and not network.labels:
+        return set(network.nodes)
+    return network.ancestors(weighted[-1].inputs[0])
+
+
+def _activated(network: Network, node: Node, past: Collection[Kind] = ()) -> Node:
+    """The activation that alone reads the node, directly or `past` some operations, if one does.
+
+    Relevance passes an activation unchanged, so both sides of it hold the same concepts.
+    """
     users = network.users[node.name]
-    return users[0] if len(users) == 1 and users[0].kind is Kind.ACTIVATION else node
+    while len(users) == 1 and users[0].kind in past and _is_feature_map(network, users[0]):
+        users = network.users[users[0].name]
+    activated = node.kind is not Kind.ACTIVATION and [user.kind for user in users] == [
+        Kind.ACTIVATION
+    ]
+    return users[0] if activated else node

@@ -1,50 +1,49 @@
 """From a PyTorch module to a network, checked against the module."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import nn
 
 from corex.errors import InputError, UnsupportedModelError, summary
 from corex.models.canonical import canonical
-from corex.models.graph import Network, ancestors, check_supported
+from corex.models.graph import Network, check_supported
+from corex.models.outputs import InputShapeError, find_logits
 from corex.models.recording import Recording
 
-_PROBABILITIES = {"_log_softmax", "_softmax", "log_sigmoid", "log_softmax", "sigmoid", "softmax"}
-_RESHAPES = {"flatten", "reshape", "squeeze", "view"}
 
+def trace(model: nn.Module, shape: Sequence[int], headless: bool = False) -> Network:
+    """The network for images of [channels, height, width]. `model` is only read.
 
-class InputShapeError(InputError):
-    """The model's forward method fails on an image of this shape."""
-
-
-def trace(model: nn.Module, shape: Sequence[int]) -> Network:
-    """The network for images of [channels, height, width]. `model` is only read."""
+    A `headless` model may return a feature map in place of logits.
+    """
     private = _eval_copy(unwrapped(model))
     probe, other = torch.randn(2, 1, *shape, generator=torch.Generator().manual_seed(0))
     try:
         recording = Recording(private, probe)
-    except InputError:
+        output, _ = _output(recording, headless)
+    except UnsupportedModelError:
         raise
     except Exception as error:
+        cause = error if isinstance(error, InputShapeError) else summary(error)
         raise InputShapeError(
             f"The model fails on an image with {shape[0]} channel(s) of {shape[1]}x{shape[2]} "
-            f"pixels ({summary(error)}). Give the size that it was built for with --size."
+            f"pixels ({cause}). Give the size that it was built for with --size."
         ) from error
 
-    logits = _logits(recording)
     layers = {}
     for path, calls in recording.returns.items():
         layers[path] = calls[-1]
         if len(calls) > 1:
             layers |= {f"{path}@{number}": name for number, name in enumerate(calls, 1)}
-    network = canonical(Network(recording.nodes, recording.weights, layers).up_to(logits))
+    network = canonical(Network(recording.nodes, recording.weights, layers).up_to(output))
     check_supported(network.nodes.values())
     if not network.weights:
         raise UnsupportedModelError("The model has no weights. Give a trained CNN.")
     network = network.to(torch.device("cpu"))
-    _check_agreement(network, Recording(private, other.clone()), other)
+    # On an image that the trace never saw, so that anything it took for a constant shows.
+    _check_agreement(network(other), _output(Recording(private, other.clone()), headless)[1])
     return network
 
 
@@ -59,14 +58,17 @@ def unwrapped(model: nn.Module) -> nn.Module:
 def _eval_copy(model: nn.Module) -> nn.Module:
     # Copying the tensors here spares their gradients, and a second copy on the model's device.
     copies: dict[int, object] = {}
-    for module in model.modules():
+    for path, module in model.named_modules():
         held = (*module.parameters(False), *module.buffers(False), *vars(module).values())
         for tensor in held:
-            if isinstance(tensor, torch.Tensor) and id(tensor) not in copies:
-                dtype = torch.float32 if tensor.is_floating_point() else tensor.dtype
-                twin = tensor.detach().to("cpu", dtype, copy=True)
-                is_parameter = isinstance(tensor, nn.Parameter)
-                copies[id(tensor)] = nn.Parameter(twin, False) if is_parameter else twin
+            if not isinstance(tensor, torch.Tensor) or id(tensor) in copies:
+                continue
+            if nn.parameter.is_lazy(tensor) or tensor.is_meta:
+                raise InputError(f"The module {path!r} has no weights yet. Load trained ones.")
+            dtype = torch.float32 if tensor.is_floating_point() else tensor.dtype
+            twin = tensor.detach().to("cpu", dtype, copy=True)
+            is_parameter = isinstance(tensor, nn.Parameter)
+            copies[id(tensor)] = nn.Parameter(twin, False) if is_parameter else twin
     try:
         return copy.deepcopy(model, copies).eval()
     except Exception as error:
@@ -76,60 +78,16 @@ def _eval_copy(model: nn.Module) -> nn.Module:
         ) from error
 
 
-def _logits(recording: Recording) -> str:
-    """The node that holds the logits, whatever they were wrapped in."""
-    result = recording.result
-    if hasattr(result, "logits"):
-        outputs = [result.logits]
-    elif isinstance(result, Mapping):
-        outputs = [result["logits"]] if "logits" in result else list(result.values())
-    else:
-        outputs = list(result) if isinstance(result, list | tuple) else [result]
-    vectors = {
-        _before_probabilities(recording, name)
-        for output in outputs
-        if (name := recording.node_of(output)) and name in recording.vectors
-    }
-    # Features that are returned beside the logits are what the logits are computed from.
-    nodes = recording.nodes.values()
-    final = vectors.difference(*(ancestors(nodes, name) - {name} for name in vectors))
-    if len(final) != 1:
-        raise UnsupportedModelError(
-            f"The model returns {_describe(result)}, and one tensor of logits [images, classes] "
-            "cannot be told from that. Wrap it in a module that returns the logits alone."
-        )
-    return final.pop()
+def _output(recording: Recording, headless: bool) -> tuple[str, torch.Tensor]:
+    if headless and (name := recording.node_of(recording.result)) and recording.result.ndim == 4:
+        return name, recording.result
+    name = find_logits(recording)
+    return name, recording.vectors[name]
 
 
-def _before_probabilities(recording: Recording, name: str) -> str:
-    node = recording.nodes[name]
-    while node.inputs and node.inputs[0] in recording.vectors:
-        operation = node.operation.split(".")[0]
-        if operation in _PROBABILITIES:
-            name = node.inputs[0]
-        elif operation not in _RESHAPES and operation != "log":
-            break
-        node = recording.nodes[node.inputs[0]]
-    return name
-
-
-def _describe(value: object) -> str:
-    if isinstance(value, torch.Tensor):
-        return f"a tensor {list(value.shape)}"
-    if isinstance(value, Mapping):
-        parts = (f"{key!r}: {_describe(item)}" for key, item in value.items())
-        return f"a dict ({', '.join(parts)})"
-    if isinstance(value, list | tuple):
-        return f"a {type(value).__name__} ({', '.join(map(_describe, value))})"
-    return f"a {type(value).__name__}"
-
-
-def _check_agreement(network: Network, recording: Recording, image: torch.Tensor) -> None:
-    """On an image that the trace never saw, so that anything it took for a constant shows."""
-    expected = recording.vectors[_logits(recording)]
+def _check_agreement(actual: torch.Tensor, expected: torch.Tensor) -> None:
     if not expected.isfinite().all():
         raise InputError("The model's logits are not finite. Check its weights for NaN.")
-    actual = network(image)
     tolerance = 1e-3 * float(expected.abs().max()) + 1e-5
     if actual.shape != expected.shape or not (actual - expected).abs().max() <= tolerance:
         raise UnsupportedModelError(

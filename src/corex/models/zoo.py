@@ -51,6 +51,11 @@ def torchvision_model(name: str, weights: Path | None) -> nn.Module:
     def build(**options: Any) -> nn.Module:
         return torchvision.models.get_model(architecture, **options)
 
+    if weights and architecture in ("googlenet", "inception_v3"):
+        raise InputError(
+            f"A checkpoint of {architecture} does not say whether it was trained with "
+            "transform_input. Build the model in a file, and give --model FILE.py:FUNCTION."
+        )
     if weights:
         model = _with_weights(build, weights)
     elif release.name == "IMAGENET1K_V1" and architecture.startswith(("resnet", "vgg")):

@@ -6,6 +6,7 @@ as a matrix [A, B]. To add a relation, add an entry to RELATIONS.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -29,7 +30,12 @@ def _compass(sector: int, direction: str) -> Relation:
 
 
 def _topology(words: str, mirror: str, *patterns: str) -> Relation:
-    return Relation("topology", words, lambda scene: scene.relates(patterns), mirror)
+    return Relation("topology", words, _matching(patterns), mirror)
+
+
+@cache  # so that equal patterns are the same test
+def _matching(patterns: tuple[str, ...]) -> Callable[[Scene], np.ndarray]:
+    return lambda scene: scene.relates(patterns)
 
 
 def _amid(axis: int, direction: str) -> Relation:
@@ -78,3 +84,9 @@ SETS = tuple(dict.fromkeys(relation.group for relation in RELATIONS.values()))
 
 def relations_in(sets: Collection[str]) -> list[str]:
     return [name for name, relation in RELATIONS.items() if relation.group in sets]
+
+
+def equivalents(name: str) -> set[str]:
+    """The relations that can say what this one says, itself included."""
+    tests = [RELATIONS[own].test for own in (name, RELATIONS[name].mirror or name)]
+    return {other for other, relation in RELATIONS.items() if relation.test in tests}

@@ -16,7 +16,7 @@ from corex.v1.theory_pb2 import Literal, Rule
 from corex.v1.verbalization_pb2 import VerbalizeRequest
 from corex.verbalization.pictures import Picture, picture
 from corex.verbalization.result import Document
-from corex.verbalization.sentences import sentence
+from corex.verbalization.sentences import input_words, sentence
 
 PICTURES = 3
 MAX_LISTED = 50
@@ -86,6 +86,7 @@ def render_report(
     return _template().render(
         result=result,
         settings=request.job.settings,
+        input=input_words(request.job.settings.preprocessing),
         rules=rules,
         concepts=concepts,
         held_out=int(outcomes.examples.held_out.sum()),

@@ -136,7 +136,7 @@ def _notes(request: VerbalizeRequest, accuracy: float | None) -> list[str]:
     if accuracy is not None and accuracy < SUSPECT_ACCURACY:
         notes.append(
             f"The model agrees with the folder names on only {accuracy:.0%} of the images. The "
-            "rules explain its decisions, right or wrong; check the class indices and the "
-            "preprocessing."
+            "rules explain its decisions, right or wrong; check the class indices, the weights "
+            "and the preprocessing."
         )
     return notes

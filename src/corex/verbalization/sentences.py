@@ -1,9 +1,9 @@
-"""A rule as an English sentence that is true of every image on which the rule fires."""
+"""English words. A rule's sentence is true of every image on which the rule fires."""
 
 from collections.abc import Callable, Sequence
 
 from corex.relations.definitions import PRESENCE, RELATIONS
-from corex.v1.common_pb2 import Decision
+from corex.v1.common_pb2 import Decision, Preprocessing
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Sign
 
 # By sign and negation: the words for one concept, and for several.
@@ -39,3 +39,12 @@ def sentence(
             verb = text(_PRESENCE_WORDS[form][len(concepts) > 1]).format(decision.target.name)
             clauses.append(text(" ").join([listed([*concepts.values()], ", ", " and "), verb]))
     return text("{}, if {}.").format(decision.target.name, listed(clauses, ", ", ", and "))
+
+
+def input_words(frame: Preprocessing) -> str:
+    resizing = "squashed" if frame.squash else "resized"
+    if not frame.squash or frame.crop_fraction < 1:
+        share = f" {frame.crop_fraction:.1%}" if frame.crop_fraction < 0.9995 else ""
+        resizing += f" and cropped to the centre{share}"
+    mean, std = (",".join(f"{value:g}" for value in values) for values in (frame.mean, frame.std))
+    return f"{frame.height}x{frame.width} pixels, {resizing}; mean {mean}; std {std}"

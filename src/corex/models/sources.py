@@ -1,0 +1,96 @@
+"""From a model's name, or a function in a file, to a PyTorch module."""
+
+import os
+import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from torch import nn
+
+from corex.errors import InputError, summary
+from corex.models.checkpoints import load_weights, read_checkpoint
+from corex.paths import PathLike, printable
+
+Model = PathLike | nn.Module
+
+
+def model_name(model: Model) -> str:
+    """For reports, which should not give away the user's folders."""
+    if isinstance(model, nn.Module):
+        return type(model).__name__
+    return printable(Path(model).resolve().name)
+
+
+def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
+    """For a FILE.py that imports its neighbours, call this within `imports_of`."""
+    checkpoint = None if weights is None else Path(weights)
+    if isinstance(model, nn.Module):
+        if checkpoint:
+            raise InputError("A module is never changed, so load the weights into it yourself.")
+        return model
+    source, name = _parts(model)
+    if source in ("timm", "torchvision"):
+        from corex.models import zoo  # importing these libraries takes seconds
+
+        return (zoo.timm_model if source == "timm" else zoo.torchvision_model)(name, checkpoint)
+    if not source.endswith(".py"):
+        raise InputError(
+            f"{os.fspath(model)!r} is no model. Give timm:NAME, torchvision:NAME, a folder from "
+            "`corex fit-head`, or FILE.py:FUNCTION; a checkpoint goes in --weights."
+        )
+    module = _built_by(Path(source), name)
+    if checkpoint:
+        load_weights(module, read_checkpoint(checkpoint), checkpoint)
+    return module
+
+
+@contextmanager
+def imports_of(model: Model) -> Iterator[None]:
+    """Let a FILE.py import from its folder and the current one, and then forget those modules.
+
+    Otherwise the next model's `import net` would get this model's net.py.
+    """
+    if isinstance(model, nn.Module) or not (source := _parts(model)[0]).endswith(".py"):
+        yield
+        return
+    roots = [Path(source).resolve().parent, Path.cwd()]
+    path, known = sys.path, set(sys.modules)
+    sys.path = [str(roots[0]), *path, str(roots[1])]
+    try:
+        yield
+    finally:
+        new = set(sys.modules) - known
+        own = {name for name in new if "." not in name and _lies_in(sys.modules[name], roots)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        sys.path = path
+
+
+def _lies_in(module: object, roots: list[Path]) -> bool:
+    fields = getattr(module, "__dict__", {})
+    places = fields.get("__path__") or [fields.get("__file__")]
+    return any(Path(place).parent in roots for place in places if place)
+
+
+def _parts(model: object) -> tuple[str, str]:
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(f"The model is a {type(model).__name__}. Give an nn.Module or a name.")
+    source, _, name = os.fspath(model).rpartition(":")
+    return source, name
+
+
+def _built_by(file: Path, function: str) -> nn.Module:
+    if not file.is_file():
+        raise InputError(f"The model file {file} does not exist. Check the path.")
+    try:
+        build = runpy.run_path(str(file), run_name="corex_user_model").get(function)
+        module = build() if callable(build) else None
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file}:{function} failed ({summary(error)}). Fix that file.") from error
+    if not isinstance(module, nn.Module):
+        found = f"returns a {type(module).__name__}" if callable(build) else "is no function"
+        raise InputError(f"{file}:{function} {found}. Name a function that returns an nn.Module.")
+    return module
