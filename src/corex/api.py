@@ -70,6 +70,7 @@ def explain(
         sizes = {file.size for file in listing.files}
         network = load_network(model, ModelOptions(weights, size, mean, std, resize), sizes)
         _complete(job_settings, network, target, contrast)
+        make_engine(network, job_settings.concepts)  # refuses now what would fail minutes later
         job_settings.model_name = model_name(model)
         job_settings.network.CopyFrom(artifacts.put(network.to_bytes()))
         del network  # the stages load their own, as they would in a service

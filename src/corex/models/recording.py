@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.weak import WeakIdKeyDictionary
 
 from corex.models.graph import INPUT, Node, reference, references
 
@@ -38,8 +39,7 @@ class Recording(TorchDispatchMode):
         self.returns: dict[str, list[str]] = defaultdict(list)  # per module, a node for each call
         self.vectors: dict[str, torch.Tensor] = {}  # the outputs that could be logits
         self._modules = [""]
-        # Holding each tensor keeps Python from giving its id to another.
-        self._known = {id(image): (image, INPUT)}
+        self._known = WeakIdKeyDictionary({image: INPUT})
         with ExitStack() as hooks:
             for path, module in model.named_modules():
                 if path and not isinstance(module, torch.jit.ScriptModule):
@@ -56,7 +56,7 @@ class Recording(TorchDispatchMode):
         return False  # skipping it would import it, which takes seconds
 
     def node_of(self, value: object) -> str | None:
-        return self._known[id(value)][1] if id(value) in self._known else None
+        return self._known.get(value) if isinstance(value, torch.Tensor) else None
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -86,7 +86,7 @@ class Recording(TorchDispatchMode):
                 node = Node(key, operation, dict(arguments), inputs, list(output.shape), module)
                 node.part = None if output is result else part
                 self.nodes[key] = node
-                self._known[id(output)] = (output, key)
+                self._known[output] = key
                 if output.is_floating_point() and output.numel() == max(
                     output.shape[:2], default=1
                 ):
