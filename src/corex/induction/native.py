@@ -42,7 +42,7 @@ class Way:
 class Attempt:
     theory: list[Rule]
     right: np.ndarray  # per fit image, when the way is tried without that image's fold
-    stable: bool  # it comes back, to the letter, from most of the images
+    stable: bool  # at least half of those tries give the same theory
     relational: bool
     robust: bool
 
