@@ -65,6 +65,7 @@ SPELLINGS = {
     "clamped probabilities": lambda m, x: plain(m, x).sigmoid().clamp(1e-6, 1).float().detach(),
     "log of safe probabilities": lambda m, x: (plain(m, x).softmax(1) + 1e-8).log(),
     "reordered colours": lambda m, x: plain(m, torch.concatenate([x[:, [0, 1]], x[:, 2:]], 1)),
+    "clipped": lambda m, x: plain(m, torch.concat([x]).clip(-99, 99)),
     "dict": lambda m, x: {"other": features(m, x), "logits": plain(m, x)},
     "named tuple": lambda m, x: Outputs(features(m, x), plain(m, x)),
     "matmul": lambda m, x: features(m, x) @ m.fc.weight.T + m.fc.bias,

@@ -109,7 +109,7 @@ class ZennitAttribution:
     @torch.enable_grad()
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:
         conditions = [self.outputs | {self.engine.layer: [c]} for c in channels.tolist()]
-        # The network's shapes are those of one image, and zennit-crp is no faster in batches.
+        # The network's shapes are those of one image.
         results = self.engine.attribution.generate(
             self._leaf(), conditions, batch_size=1, verbose=False, **self.options
         )

@@ -15,6 +15,11 @@ import torch
 from corex.models.graph import Network, Node, reference, references, substitute
 
 _DROPOUT = {"alpha_dropout", "dropout", "feature_alpha_dropout", "feature_dropout"}
+_ALIASES = {
+    "clip.default": "clamp.default",
+    "concat.default": "cat.default",
+    "concatenate.default": "cat.default",
+}
 _COPIES = {"_to_copy", "alias", "clone", "contiguous", "detach", "to", "type_as"}
 
 
@@ -37,6 +42,7 @@ class _Rewriter:
         self.user_count: Counter[str] = Counter()
 
     def rewrite(self, node: Node) -> None:
+        node = replace(node, operation=_ALIASES.get(node.operation, node.operation))
         rewrite = _REWRITES.get(node.function, _Rewriter.keep)
         name = rewrite(self, node.renamed(self.renamed))
         self.renamed[node.name] = name

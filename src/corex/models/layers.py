@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from corex.errors import InputError, UnsupportedModelError
 from corex.models.graph import Network, Node
-from corex.models.operations import CONCATENATIONS, WEIGHTED, Kind
+from corex.models.operations import WEIGHTED, Kind
 
 
 def default_layer(network: Network, headless: bool = False) -> str:
@@ -19,7 +19,7 @@ def default_layer(network: Network, headless: bool = False) -> str:
         for node in network.nodes.values()
         if node.name in features
         and _is_feature_map(network, node)
-        and (node.kind in (Kind.CONVOLUTION, Kind.SUM) or node.function in CONCATENATIONS)
+        and (node.kind in (Kind.CONVOLUTION, Kind.SUM) or node.function == "cat")
     ]
     if not maps:
         raise UnsupportedModelError(

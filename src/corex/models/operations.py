@@ -23,18 +23,17 @@ _OPERATIONS = {
     Kind.DENSE: "linear.default",
     Kind.AFFINE: "addcmul.default",
     Kind.ACTIVATION: """
-        celu.default clamp.default clamp_min.default clip.default
-        elu.default gelu.default hardsigmoid.default
+        celu.default clamp.default clamp_min.default elu.default gelu.default hardsigmoid.default
         hardswish.default hardtanh.default leaky_relu.default mish.default prelu.default
         relu.default relu6.default selu.default sigmoid.default silu.default softplus.default
         tanh.default""",
     Kind.SUM: "add.Tensor",
     Kind.MOVE: """
-        cat.default channel_shuffle.default chunk.default concat.default concatenate.default
-        index.Tensor expand.default flatten.using_ints flip.default
-        narrow.default pad.default permute.default repeat.default reshape.default select.int
-        slice.Tensor split.Tensor split_with_sizes.default squeeze.default squeeze.dim squeeze.dims
-        stack.default transpose.int unsqueeze.default upsample_nearest2d.vec""",
+        cat.default channel_shuffle.default chunk.default expand.default flatten.using_ints
+        flip.default index.Tensor narrow.default pad.default permute.default repeat.default
+        reshape.default select.int slice.Tensor split.Tensor split_with_sizes.default
+        squeeze.default squeeze.dim squeeze.dims stack.default transpose.int unsqueeze.default
+        upsample_nearest2d.vec""",
     Kind.AVERAGE_POOL: "adaptive_avg_pool2d.default avg_pool2d.default",
     Kind.MAX_POOL: "adaptive_max_pool2d.default max_pool2d_with_indices.default",
     Kind.AVERAGE: "mean.dim sum.dim_IntList",
@@ -42,4 +41,3 @@ _OPERATIONS = {
 }
 KINDS = {name: kind for kind, names in _OPERATIONS.items() for name in names.split()}
 WEIGHTED = (Kind.CONVOLUTION, Kind.DENSE)
-CONCATENATIONS = ("cat", "concat", "concatenate")
