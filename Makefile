@@ -3,13 +3,15 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos $(wildcard protos/corex/v1/*.proto)
+CONTRACT := src/corex/v1/contract.binpb
+TOOLS := $(VENV)/tools/.installed
 
 .PHONY: demo test lint install protos lock
 
 demo: $(INSTALLED)
 	$(BIN)/corex demo
 
-test: $(INSTALLED)
+test: $(TOOLS)
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -18,15 +20,22 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+	$(BIN)/buf breaking --against $(CONTRACT)
 
-install: $(INSTALLED)
+install: $(TOOLS)
 
 protos: $(INSTALLED)
+	$(BIN)/buf breaking --against $(CONTRACT)
 	$(PROTOC) --python_out=src --pyi_out=src
+	$(BIN)/buf build --output $(CONTRACT)
 
 lock:
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(TOOLS): tests/tools.py | $(INSTALLED)
+	$(BIN)/python -m tests.tools
+	touch $@
 
 $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -9,10 +9,8 @@ from pathlib import Path
 import corex
 from corex import pipeline
 from corex.images.folder import list_images
-from corex.local import LocalStages, finish
-from corex.models.cache import NetworkCache
+from corex.local import Here, finish
 from corex.progress import Progress
-from corex.store import open_store
 
 RESNET = "timm:resnet50.tv_in1k"
 STOCK = {"ants_bees": ("bee=309", "ant=310"), "ewer_cup": ("ewer=725", "cup=968")}
@@ -41,16 +39,11 @@ class Task:
         )
 
     def observe(self, **settings):
-        """The default job's stages, and what they found."""
-        store = open_store()
-        stages = LocalStages(
-            self.explain(**settings).settings,
-            list_images(self.images),
-            store,
-            NetworkCache(store, "cpu"),
-            Progress(False),
-        )
-        return stages, finish(pipeline.observe(stages.job, stages.job.settings.split, stages))
+        """The default job's store, the job, and what its stages found."""
+        here = Here(None, "cpu", Progress(False))
+        runner = here.runner(list_images(self.images))
+        job = runner.prepare(self.explain(**settings).settings)
+        return here.store, job, finish(pipeline.observe(job, job.settings.split, runner))
 
 
 def stock_task(name):

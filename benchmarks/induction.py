@@ -61,8 +61,7 @@ def read_rules(text):
 
 
 def main(aleph):
-    stages, seen = stock_task("ants_bees").observe()
-    store = stages.store
+    store, job, seen = stock_task("ants_bees").observe()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
     def score(theory):
@@ -71,9 +70,7 @@ def main(aleph):
         held_out = evaluate(request, store).fidelity.held_out
         return f"held-out fidelity {held_out:.3f}, {literals} literals"
 
-    request = InduceRequest(
-        examples=seen.examples, facts=seen.facts, settings=stages.job.settings.learner
-    )
+    request = InduceRequest(examples=seen.examples, facts=seen.facts, settings=job.settings.learner)
     uncached = induce.__wrapped__
     ours = median_seconds(5, uncached, request, store)
     problem = Problem.of(

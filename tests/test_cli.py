@@ -99,7 +99,8 @@ def test_the_help_and_the_docs_cover_every_setting():
         shown = re.search(r"\[(.*)\]$", options[field.name].help)
         if isinstance(field.default, str | int | float):
             assert type(field.default)(shown[1]) == field.default
-    manual = (Path(__file__).parents[1] / "docs/cli.md").read_text()
+    docs = Path(__file__).parents[1] / "docs"
+    manual = (docs / "cli.md").read_text() + (docs / "servers.md").read_text()
     for command in cli.main.commands.values():
         assert all(option.opts[0] in manual for option in command.params if option.name != "run")
 
@@ -108,7 +109,7 @@ def test_the_help_and_the_docs_cover_every_setting():
     ("code", "unwanted"),
     [
         ("import corex.cli", "'numpy' in sys.modules"),
-        ("import corex; corex.Run, corex.Settings", "'torch' in sys.modules"),
+        ("import corex; corex.Run, corex.Settings, corex.Client", "'torch' in sys.modules"),
         ("import corex, torch; corex.explain, corex.fit_head", "torch.cuda.is_initialized()"),
     ],
 )

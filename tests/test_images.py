@@ -11,9 +11,12 @@ from PIL import Image
 from torchvision import transforms
 
 from corex import InputError
-from corex.images.dataset import build_dataset, load_frames
+from corex.host import Host
 from corex.images.decoding import read_frame, upright_size
 from corex.images.folder import list_images
+from corex.images.frames import load_frames
+from corex.local import LocalRunner
+from corex.progress import Progress
 from corex.store import open_store
 from corex.v1.common_pb2 import Preprocessing
 from tests import toys
@@ -34,7 +37,11 @@ def frame_of(height, width, crop_fraction=1.0, **more):
 
 
 def dataset_of(folder):
-    return build_dataset(list_images(folder), frame_of(8, 8), open_store())
+    return decoded(list_images(folder))
+
+
+def decoded(listing):
+    return LocalRunner(listing, Host(open_store()), Progress(False)).decode(frame_of(8, 8))
 
 
 def with_alpha():
@@ -127,7 +134,7 @@ def test_a_file_that_changes_during_a_job_does_not_poison_the_store(disturb, tmp
     listing = list_images(file.parent)
     disturb(file)
     with pytest.raises(InputError, match=r"a\.png changed"):
-        build_dataset(listing, frame_of(8, 8), open_store())
+        decoded(listing)
     toys.save(PIXELS, file)
     (frame,) = load_frames(open_store(), dataset_of(file.parent).shards[0])
     assert np.array_equal(frame, read_frame(file, frame_of(8, 8)))

@@ -8,7 +8,6 @@ import corex
 from corex.crp import stage
 from corex.models.cache import NetworkCache
 from corex.store import open_store
-from corex.v1.common_pb2 import Artifact
 from tests import toys
 from tests.test_explain import explain_red, texts
 
@@ -18,7 +17,7 @@ def without_timings(run):
 
 
 def forbid_the_network(monkeypatch):
-    monkeypatch.setattr(NetworkCache, "get", lambda *_: pytest.fail("a stage ran the network"))
+    monkeypatch.setattr(NetworkCache, "_entry", lambda *_: pytest.fail("a stage ran the network"))
 
 
 def test_other_learner_settings_and_other_file_names_run_no_network(squares, tmp_path, monkeypatch):
@@ -70,20 +69,6 @@ def test_a_store_with_holes_heals(squares, store):
     for file in sorted(store.glob("results/*"))[::3]:
         file.write_bytes(b"")
     assert without_timings(explain_red(squares)) == without_timings(first)
-
-
-def test_a_damaged_artifact_is_never_returned(store):
-    artifacts = open_store()
-    artifact = artifacts.put(b"content")
-    (store / "objects" / artifact.digest).write_bytes(b"cut")
-    with pytest.raises(corex.InputError, match="damaged"):
-        artifacts.get(artifact)
-    assert artifacts.get(artifacts.put(b"content")) == b"content"
-
-
-def test_a_digest_cannot_name_another_file():
-    with pytest.raises(ValueError, match="hexadecimal"):
-        open_store().get(Artifact(digest="../results"))
 
 
 def test_others_cannot_read_the_store(store):

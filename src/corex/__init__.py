@@ -5,15 +5,33 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from corex.api import apply, explain, heatmaps
-    from corex.errors import InputError
+    from corex.client import Client
+    from corex.errors import CorexError, InputError
     from corex.fitting import fit_head
     from corex.runs import Run
     from corex.settings import Settings
 
-__all__ = ["InputError", "Run", "Settings", "apply", "explain", "fit_head", "heatmaps"]
+__all__ = [
+    "Client",
+    "CorexError",
+    "InputError",
+    "Run",
+    "Settings",
+    "apply",
+    "explain",
+    "fit_head",
+    "heatmaps",
+]
 
 # Loaded on first use, so that `corex --help` and the symbolic stages do not import torch.
-_MODULES = {"InputError": "errors", "Run": "runs", "Settings": "settings", "fit_head": "fitting"}
+_MODULES = {
+    "Client": "client",
+    "CorexError": "errors",
+    "InputError": "errors",
+    "Run": "runs",
+    "Settings": "settings",
+    "fit_head": "fitting",
+}
 
 
 def __getattr__(name: str) -> Any:

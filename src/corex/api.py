@@ -7,15 +7,14 @@ from typing import Any
 import torch
 
 from corex import pipeline
-from corex.concepts import concept_channel
+from corex.concepts import check_channels
 from corex.crp.stage import make_engine
 from corex.decision import direction, parse_decision
 from corex.errors import InputError
 from corex.images.folder import list_images
 from corex.induction.examples import Outcomes
-from corex.local import LocalStages, finish
-from corex.models.cache import NetworkCache, plain_torch, resolve_device
-from corex.models.graph import Network
+from corex.local import Here, finish
+from corex.models.cache import plain_torch, resolve_device
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import (
     ModelOptions,
@@ -27,10 +26,10 @@ from corex.models.sources import Model, model_name
 from corex.output import RUN, check_folder
 from corex.paths import PathLike
 from corex.progress import Progress
+from corex.remote import Server
 from corex.runs import Run
 from corex.settings import Settings, check_one_holdout
-from corex.store import open_store
-from corex.v1.job_pb2 import JobSettings
+from corex.v1.common_pb2 import Dataset
 from corex.verbalization.result import describe_images
 
 
@@ -50,33 +49,32 @@ def explain(
     holdout_images: PathLike | None = None,
     device: str = "auto",
     store: PathLike | None = None,
+    server: str | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Run:
     """Learn rules for when `model` decides for `target` on the images in a folder.
 
-    `settings` are the fields of `Settings`. The run is saved in `out`, if that is given.
+    `settings` are the fields of `Settings`. The run is saved in `out`, if that is given. With
+    `server`, the URL of a gateway, the work is done there.
     """
-    given = {name: value for name, value in settings.items() if value is not None}
-    check_one_holdout(given.get("holdout"), holdout_images)
-    job_settings = Settings(**given).message()
+    job_settings = Settings.given(settings).message()
+    check_one_holdout(settings.get("holdout"), holdout_images)
     if out is not None:
         check_folder(Path(out), RUN)
-    artifacts, bars = open_store(store), Progress(progress)
-    networks = NetworkCache(artifacts, device)
+    bars = Progress(progress)
+    place = Here(store, device, bars) if server is None else Server(server, device, bars)
     with bars.stage("images"):
         listing = list_images(images, holdout_images)
     with bars.stage("model"):
         sizes = {file.size for file in listing.files}
         network = load_network(model, ModelOptions(weights, size, mean, std, resize), sizes)
-        _complete(job_settings, network, target, contrast)
-        make_engine(network, job_settings.concepts)  # refuses now what would fail minutes later
+        decision = parse_decision(target, contrast, network.labels, network.logit_count)
+        job_settings.decision.CopyFrom(decision)
         job_settings.model_name = model_name(model)
-        job_settings.network.CopyFrom(artifacts.put(network.to_bytes()))
-        del network  # the stages load their own, as they would in a service
-    stages = LocalStages(job_settings, listing, artifacts, networks, bars)
-    documents = finish(pipeline.explain(stages.job, stages))
-    run = Run.of(documents, artifacts, bars.seconds)
+        job_settings.network.CopyFrom(place.take(network.to_bytes()))
+        del network  # the stages load their own
+    run = place.explain(job_settings, listing)
     if out is not None:
         run.save(out)
     return run
@@ -92,20 +90,19 @@ def apply(
 ) -> dict[str, Any]:
     """The model's and the rules' decisions on new images, with the settings of `run`."""
     run = run if isinstance(run, Run) else Run.load(run)
-    artifacts, bars = open_store(store), Progress(progress)
-    networks = NetworkCache(artifacts, device)
+    here = Here(store, device, Progress(progress))
     listing = list_images(images)
-    settings = run.settings
-    if not artifacts.has(settings.network):
-        artifacts.put(run.network_bytes())
-    stages = LocalStages(settings, listing, artifacts, networks, bars)
-    evaluation = finish(pipeline.apply(stages.job, run.theory, stages))
-    outcomes = Outcomes.load(artifacts, evaluation.outcomes)
+    if not here.store.has(run.settings.network):
+        here.take(run.network_bytes())
+    runner = here.runner(listing)
+    job = runner.prepare(run.settings)
+    evaluation = finish(pipeline.apply(job, run.theory, runner))
+    outcomes = Outcomes.load(here.store, evaluation.outcomes)
     classes = {key: run.result[key] for key in ("format", "target", "contrast")}
     return (
         classes
         | {"fidelity": evaluation.fidelity.held_out}
-        | describe_images(outcomes, stages.dataset)
+        | describe_images(outcomes, here.store.get_message(job.dataset, Dataset))
     )
 
 
@@ -130,34 +127,15 @@ def heatmaps(
         raise InputError("The batch must be a float tensor [images, channels, height, width].")
     settings = Settings(layer=layer, composite=composite, engine=engine).message()
     network = network_for_shape(model, batch.shape[1:]).to(resolve_device(device or batch.device))
-    _complete(settings, network, target, contrast)
+    decision = parse_decision(target, contrast, network.labels, network.logit_count)
+    layer = settings.concepts.layer or default_layer(network)
     channels = [int(channel) for channel in concepts]
-    _check_channels(channels, network, settings.concepts.layer)
-    relevance = make_engine(network, settings.concepts)
-    start = torch.from_numpy(direction(settings.decision, network.logit_count)).to(network.device)
+    node = layer_node(network, layer)
+    check_channels(channels, layer, node.shape[1])
+    relevance = make_engine(network, node, settings.concepts)
+    start = torch.from_numpy(direction(decision, network.logit_count)).to(network.device)
     chosen = torch.tensor(channels, device=network.device)
     maps = batch.new_empty(len(batch), len(channels), *batch.shape[2:], dtype=torch.float32)
     for index, image in enumerate(batch.detach().float() if channels else []):
         maps[index] = relevance.attribute(image[None].to(network.device), start).heatmaps(chosen)
     return maps
-
-
-def _complete(
-    settings: JobSettings, network: Network, target: str | int, contrast: str | int | None
-) -> None:
-    """Add what depends on the network, and check the rest against it."""
-    decision = parse_decision(target, contrast, network.labels, network.logit_count)
-    settings.decision.CopyFrom(decision)
-    settings.preprocessing.CopyFrom(network.preprocessing)
-    settings.concepts.layer = settings.concepts.layer or default_layer(network)
-    forbidden = [concept_channel(name) for name in settings.learner.forbid]
-    _check_channels([c for c in forbidden if c is not None], network, settings.concepts.layer)
-
-
-def _check_channels(channels: Sequence[int], network: Network, layer: str) -> None:
-    count = layer_node(network, layer).shape[1]
-    for channel in channels:
-        if not 0 <= channel < count:
-            raise InputError(
-                f"The layer {layer!r} has no concept c{channel}. Give one from c0 to c{count - 1}."
-            )

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import corex
-from corex.errors import InputError
+from corex.errors import CorexError, InputError
 
 
 def _size(text: str) -> int | tuple[int, int]:
@@ -54,10 +54,25 @@ _split = _options(
     click.option("--groups", metavar="REGEX", help="Paths with the same match stay on one side."),
     _seed,
 )
+_device = click.option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N. [auto]")
 _running = _options(
-    click.option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N. [auto]"),
-    click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
+    _device, click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 )
+_PORT, _COUNT = click.IntRange(0, 65535), click.IntRange(1, 1024)
+_serving = _options(
+    click.option("--host", metavar="ADDRESS", help="The address to listen on. [127.0.0.1]"),
+    click.option("--port", type=_PORT, help="0 takes a free one. [8080, or the service's own]"),
+    click.option("--grpc-port", type=_PORT, help="For the gateway's gRPC API. [--port + 1]"),
+    click.option("--health-port", type=_PORT, help="For gRPC health alone, without TLS. [none]"),
+    click.option("--metrics-port", type=_PORT, help="For /metrics and /healthz. [none]"),
+    click.option("--concurrency", type=_COUNT, help="The limit on work at once. [by service]"),
+    click.option("--models", type=_COUNT, help="How many models stay loaded. [2]"),
+    click.option(
+        "--drain", type=click.IntRange(0), metavar="SECONDS", help="To finish on SIGTERM. [25]"
+    ),
+    _device,
+)
+_SERVICES = ["inference", "crp", "relations", "induction", "verbalization", "gateway", "worker"]
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -104,6 +119,7 @@ def demo(as_json: bool, **options: Any) -> None:
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For learning. [60]")
 @click.option("--forbid", multiple=True, metavar="NAME", help="A concept or relation to avoid.")
 @_split
+@click.option("--server", metavar="URL", help="Do the work on this gateway, with COREX_TOKEN.")
 @_running
 def explain(as_json: bool, **options: Any) -> None:
     """Learn rules for a model's decisions on a folder of images."""
@@ -148,9 +164,35 @@ def apply(as_json: bool, **options: Any) -> None:
     _print(result, as_json, [*lines, f"They agree on {result['fidelity']:.1%} of the images."])
 
 
+@main.command()
+@_serving
+def serve(**options: Any) -> None:
+    """Start the whole system in this process, but for the parts that are configured elsewhere."""
+    _start("serve", options)
+
+
+@main.command()
+@click.argument("name", type=click.Choice(_SERVICES))
+@_serving
+def service(name: str, **options: Any) -> None:
+    """Start one part of a deployment."""
+    _start(name, options)
+
+
+def _start(name: str, options: dict[str, Any]) -> None:
+    output = sys.stdout
+    with _working():
+        from corex_services.main import Options, start
+
+        start(name, Options(**_stated(options)), output)
+
+
+def _stated(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    return given | {"progress": True}
+    return _stated(options) | {"progress": True}
 
 
 @contextmanager
@@ -159,7 +201,7 @@ def _working() -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
             yield
-    except (InputError, OSError) as error:
+    except (CorexError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:

@@ -1,12 +1,14 @@
 """The concepts found in a shard of images: what the crp stage hands to the later ones."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import shapely
 
+from corex.errors import InputError
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact
 
@@ -21,6 +23,14 @@ def concept_channel(name: str) -> int | None:
     """None if `name` is no concept's."""
     match = re.fullmatch(r"c([0-9]{1,9})", name)
     return int(match[1]) if match else None
+
+
+def check_channels(channels: Iterable[int | None], layer: str, count: int) -> None:
+    for channel in channels:
+        if channel is not None and not 0 <= channel < count:
+            raise InputError(
+                f"The layer {layer!r} has no concept c{channel}. Give one from c0 to c{count - 1}."
+            )
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ class Concepts:
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Concepts":
-        table, header = store.get_table(artifact)
+        table, header = store.get_table(artifact, "regions")
         return cls(
             frame=table["frame"].to_numpy(),
             channel=table["channel"].to_numpy(),

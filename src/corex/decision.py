@@ -1,6 +1,7 @@
 """The decision to explain: which classes it is between, and what the logits say about it."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -34,6 +35,7 @@ def rival_name(decision: Decision) -> str:
 
 def direction(decision: Decision, outputs: int) -> np.ndarray:
     """The factor on each logit in the quantity that relevance starts from."""
+    _check_indices(decision, outputs)
     factors = np.zeros(outputs, np.float32)
     if outputs == 1:
         factors[0] = 1 if decision.target.index == 1 else -1
@@ -46,10 +48,20 @@ def direction(decision: Decision, outputs: int) -> np.ndarray:
 
 def margin(decision: Decision, logits: np.ndarray) -> float:
     """Above zero where the model decides for the target."""
+    _check_indices(decision, len(logits))
+    if not np.isfinite(logits).all():
+        raise InputError(
+            "The model's logits are not finite on some images. Check its weights, --mean and --std."
+        )
     if len(logits) == 1 or decision.HasField("contrast"):
         return float(direction(decision, len(logits)) @ logits)
     target = decision.target.index
     return float(logits[target] - np.delete(logits, target).max())
+
+
+def _check_indices(decision: Decision, outputs: int) -> None:
+    if (index := max(decision.target.index, decision.contrast.index)) >= max(outputs, 2):
+        raise InputError(f"The model has no class {index}. Give one below {max(outputs, 2)}.")
 
 
 def _parse_class(text: str, labels: Labels, outputs: int) -> ModelClass:
@@ -70,7 +82,7 @@ def _parse_class(text: str, labels: Labels, outputs: int) -> ModelClass:
 
     name, _, number = (part.strip() for part in text.rpartition("="))
     classes = max(outputs, 2)
-    if not number.removeprefix("-").isdecimal():
+    if not re.fullmatch(r"-?\d{1,20}", number):
         known = [name for names in labels for name in names]
         close = difflib.get_close_matches(text, known) or (known if len(known) <= 10 else [])
         hint = f"one of its labels, such as {', '.join(close)}, or " if close else ""

@@ -11,9 +11,11 @@ import torch
 from torch import nn
 
 from corex.errors import InputError
-from corex.images.dataset import build_dataset, load_frames
+from corex.host import Host
 from corex.images.folder import folder_label, list_images
+from corex.images.frames import load_frames
 from corex.images.split import find_groups, hold_out
+from corex.local import LocalRunner
 from corex.models.cache import plain_torch, resolve_device
 from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
@@ -64,8 +66,7 @@ def fit_head(
         model, ModelOptions(weights, size, mean, std, resize), sizes, headless=True
     )
     trunk = network.up_to(layer_node(network, default_layer(network, headless=True)).name)
-    with bars.stage("images", len(listing.files)) as bar:
-        dataset = build_dataset(listing, network.preprocessing, artifacts, bar.update)
+    dataset = LocalRunner(listing, Host(artifacts), bars).decode(network.preprocessing)
 
     labels, classes = _classes(dataset)
     test = hold_out(dataset.images, classes, find_groups(dataset.images, split.groups), split)

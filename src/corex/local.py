@@ -1,102 +1,80 @@
 """The stages as direct calls in this process."""
 
-from collections import Counter
-from collections.abc import Callable, Coroutine, Sequence
+import itertools
+from collections.abc import Coroutine, Sequence
 from typing import Any, TypeVar
 
-from corex.crp.stage import find_concepts
-from corex.images.dataset import build_dataset
+from corex import pipeline
+from corex.host import Host
+from corex.images.files import link_files
 from corex.images.folder import Listing
-from corex.induction.stage import evaluate, induce, split
-from corex.inference.stage import predict
 from corex.models.cache import NetworkCache
+from corex.paths import PathLike
 from corex.progress import Progress
-from corex.relations.stage import relate
-from corex.store import Store
-from corex.v1.crp_pb2 import FindConceptsRequest, FindConceptsResponse
-from corex.v1.induction_pb2 import (
-    EvaluateRequest,
-    EvaluateResponse,
-    InduceRequest,
-    InduceResponse,
-    SplitRequest,
-    SplitResponse,
-)
-from corex.v1.inference_pb2 import PredictRequest, PredictResponse
+from corex.runs import Run
+from corex.stages import Request, Response, Stage
+from corex.store import open_store
+from corex.v1.common_pb2 import Artifact, Dataset, Preprocessing
 from corex.v1.job_pb2 import Job, JobSettings
-from corex.v1.relations_pb2 import RelateRequest, RelateResponse
-from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
-from corex.verbalization.stage import verbalize
+from corex.watcher import Watcher, watching
 
 Result = TypeVar("Result")
 
 
-def finish(pipeline: Coroutine[Any, Any, Result]) -> Result:
+def finish(steps: Coroutine[Any, Any, Result]) -> Result:
     """Run a pipeline of local stages. They never wait, so this works inside an event loop too."""
     try:
-        pipeline.send(None)
+        steps.send(None)
     except StopIteration as end:
         return end.value
     raise RuntimeError("A local stage waited for an event loop.")
 
 
-class LocalStages:
-    """For one job, whose images it first decodes into the store."""
+class Here:
+    """This process as the place where a job is done."""
 
-    def __init__(
-        self,
-        settings: JobSettings,
-        listing: Listing,
-        store: Store,
-        networks: NetworkCache,
-        progress: Progress,
-    ) -> None:
-        self.store, self.networks, self.progress = store, networks, progress
-        with progress.stage("images", len(listing.files)) as bar:
-            self.dataset = build_dataset(listing, settings.preprocessing, store, bar.update)
-        artifact = store.put(self.dataset.SerializeToString())
-        self.job = Job(settings=settings, dataset=artifact, shards=self.dataset.shards)
-        frames = {(image.shard, image.row) for image in self.dataset.images}
-        self.shard_sizes = Counter(shard for shard, _ in frames)
+    def __init__(self, store: PathLike | None, device: str, progress: Progress) -> None:
+        self.store, self.progress = open_store(store), progress
+        self.networks = NetworkCache(self.store, device)
 
-    async def predict(self, requests: Sequence[PredictRequest]) -> list[PredictResponse]:
-        return self._each(
-            "predict", requests, lambda r, tick: predict(r, self.store, self.networks, tick)
-        )
+    def take(self, network: bytes) -> Artifact:
+        return self.store.put(network)
 
-    async def split(self, request: SplitRequest) -> SplitResponse:
-        return self._once("split", split, request)
+    def runner(self, listing: Listing) -> "LocalRunner":
+        return LocalRunner(listing, Host(self.store, self.networks), self.progress)
 
-    async def find_concepts(
-        self, requests: Sequence[FindConceptsRequest]
-    ) -> list[FindConceptsResponse]:
-        return self._each(
-            "concepts", requests, lambda r, tick: find_concepts(r, self.store, self.networks, tick)
-        )
+    def explain(self, settings: JobSettings, listing: Listing) -> Run:
+        runner = self.runner(listing)
+        documents = finish(pipeline.explain(runner.prepare(settings), runner))
+        return Run.of(documents, self.store, self.progress.seconds)
 
-    async def relate(self, requests: Sequence[RelateRequest]) -> list[RelateResponse]:
-        return self._each("relations", requests, lambda r, tick: relate(r, self.store))
 
-    async def induce(self, request: InduceRequest) -> InduceResponse:
-        return self._once("induction", induce, request)
+class LocalRunner(pipeline.Runner):
+    """For the images of one listing, which are read where they lie."""
 
-    async def evaluate(self, request: EvaluateRequest) -> EvaluateResponse:
-        return self._once("evaluation", evaluate, request)
+    def __init__(self, listing: Listing, host: Host, progress: Progress) -> None:
+        self.host, self.progress = host, progress
+        self.parts = [link_files(part, host.store) for part in listing.parts()]
+        sizes = (len(shard.packs) for part in self.parts for shard in part.shards)
+        self.ends = list(itertools.accumulate(sizes))
 
-    async def verbalize(self, request: VerbalizeRequest) -> VerbalizeResponse:
-        return self._once("report", verbalize, request)
+    def prepare(self, settings: JobSettings) -> Job:
+        return finish(pipeline.prepare(pipeline.order_of(settings, *self.parts), self))
 
-    def _once(self, name: str, stage: Callable[[Any, Store], Result], request: object) -> Result:
-        with self.progress.stage(name):
-            return stage(request, self.store)
+    def decode(self, preprocessing: Preprocessing) -> Dataset:
+        order = pipeline.order_of(JobSettings(preprocessing=preprocessing), *self.parts)
+        return self.host.store.get_message(finish(pipeline.decode(order, self)).dataset, Dataset)
 
-    def _each(
-        self, name: str, requests: Sequence, stage: Callable[[Any, Callable], Result]
-    ) -> list[Result]:
-        responses, done = [], 0
-        with self.progress.stage(name, self.shard_sizes.total()) as bar:
-            for shard, request in enumerate(requests):
-                responses.append(stage(request, bar.update))
-                done += self.shard_sizes[shard]
-                bar.update(done - bar.n)  # a remembered shard reports no frames
+    async def each(
+        self, stage: Stage[Request, Response], requests: Sequence[Request]
+    ) -> list[Response]:
+        responses = []
+        with (
+            self.progress.stage(stage.label, self.ends[-1] if stage.sharded else None) as bar,
+            watching(Watcher(bar.update)),
+        ):
+            # From the end, since a shard without a readable image drops out after decoding.
+            for request, end in zip(requests, self.ends[-len(requests) :], strict=True):
+                responses.append(self.host.run(stage, request))
+                bar.update(end - bar.n)  # a remembered shard reports no images
         return responses

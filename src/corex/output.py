@@ -17,6 +17,10 @@ class FolderKind:
     marker: str  # a key in it
     others: tuple[str, ...]
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.index, *self.others
+
 
 RUN = FolderKind("result.json", "fidelity", ("report.html", "theory.pl", NETWORK_FILE))
 HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
@@ -27,7 +31,7 @@ def check_folder(folder: Path, kind: FolderKind) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{nearest} is not a folder that you can write to. Give another --out.")
-    taken = [name for name in (kind.index, *kind.others) if (folder / name).exists()]
+    taken = [name for name in kind.files if (folder / name).exists()]
     if taken and not _is_ours(folder, kind):
         raise InputError(
             f"{folder / taken[0]} is not from an earlier result of this command, and would be "

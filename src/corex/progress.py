@@ -2,10 +2,13 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import groupby
 
 from tqdm import tqdm
+
+from corex.v1.gateway_pb2 import JobProgress
 
 
 class Progress:
@@ -14,14 +17,29 @@ class Progress:
         self.seconds: dict[str, float] = {}
 
     @contextmanager
-    def stage(self, name: str, images: int | None = None) -> Iterator[tqdm]:
-        """A stage that counts `images` gets a bar."""
+    def stage(self, name: str, total: int | None = None, unit: str = "image") -> Iterator[tqdm]:
+        """A stage with a `total` gets a bar."""
         start = time.perf_counter()
-        hidden = not self.show or images is None
+        hidden = not self.show or total is None
         # A log file needs far fewer updates than a terminal.
         interval = 0.1 if sys.stderr.isatty() else 10
-        with tqdm(
-            desc=name, total=images, unit="image", disable=hidden, mininterval=interval
-        ) as bar:
+        with tqdm(desc=name, total=total, unit=unit, disable=hidden, mininterval=interval) as bar:
             yield bar
         self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 3)
+
+    def follow(self, reports: Iterable[JobProgress]) -> None:
+        """Show what a server reports."""
+        groups = groupby(reports, lambda report: (report.stage, report.total))
+        with ExitStack() as shown:
+            bar = None
+            for (name, total), own in groups:
+                if name and bar is not None and bar.total:
+                    bar.update(bar.total - bar.n)  # it ended between two reports
+                shown.close()
+                bar = shown.enter_context(self.stage(name, total if total > 1 else None, "shard"))
+                for report in own:
+                    bar.update(report.done - bar.n)
+
+    def say(self, text: str) -> None:
+        if self.show:
+            print(text, file=sys.stderr)

@@ -8,11 +8,10 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from corex.concepts import concept_channel
 from corex.errors import InputError, summary
 from corex.output import RUN, write_folder
 from corex.paths import PathLike
-from corex.relations.definitions import PRESENCE, relations_in
+from corex.settings import check_theory
 from corex.store import NETWORK_FILE, Store, check_format, digest
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.theory_pb2 import Theory
@@ -57,20 +56,22 @@ class Run:
         ]
         return "\n".join(lines + self.result["notes"])
 
+    def file(self, name: str) -> bytes:
+        """One of `RUN.files`."""
+        if name == NETWORK_FILE:
+            return self.network_bytes()
+        if name == RUN.index:
+            return json.dumps(self.result, indent=1).encode()
+        return {"theory.pl": self.prolog, "report.html": self.report}[name].encode()
+
     def save(self, folder: PathLike) -> None:
         """The folder holds all that `apply` needs, the model included."""
-        files = {
-            RUN.index: json.dumps(self.result, indent=1).encode(),
-            "theory.pl": self.prolog.encode(),
-            "report.html": self.report.encode(),
-            NETWORK_FILE: self.network_bytes(),
-        }
-        write_folder(Path(folder), RUN, files)
+        write_folder(Path(folder), RUN, {name: self.file(name) for name in RUN.files})
 
     @classmethod
     def of(cls, documents: VerbalizeResponse, store: Store, seconds: Mapping[str, float]) -> "Run":
         run: Run = cls(
-            json.loads(store.get(documents.result)) | {"seconds": dict(seconds)},
+            json.loads(store.get(documents.result)) | {"seconds": dict(sorted(seconds.items()))},
             store.get(documents.prolog).decode(),
             store.get(documents.report).decode(),
             lambda: store.get(run.settings.network),
@@ -89,7 +90,8 @@ class Run:
                 (root / "report.html").read_text("utf-8"),
                 lambda: _saved_network(root / NETWORK_FILE, run.settings),
             )
-            _check_theory(run.theory, run.settings)
+            # People edit result.json to try a rule of their own.
+            check_theory(run.theory, run.settings.relations.sets)
         except InputError:
             raise
         except (OSError, ValueError, LookupError, TypeError, json_format.Error) as error:
@@ -98,18 +100,6 @@ class Run:
                 "Give a folder that `corex explain` wrote."
             ) from error
         return run
-
-
-def _check_theory(theory: Theory, settings: JobSettings) -> None:
-    """People edit result.json to try a rule of their own."""
-    arity = {PRESENCE: 1} | dict.fromkeys(relations_in(settings.relations.sets), 2)
-    for number, rule in enumerate(theory.rules, 1):
-        if not rule.literals or not all(
-            arity.get(literal.relation) == len(literal.concepts) == len(literal.signs)
-            and None not in map(concept_channel, literal.concepts)
-            for literal in rule.literals
-        ):
-            raise ValueError(f"rule {number} does not fit the run's concepts and relations")
 
 
 def _saved_network(file: Path, settings: JobSettings) -> bytes:

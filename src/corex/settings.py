@@ -1,21 +1,25 @@
 """A job's settings: their defaults, their limits, and the messages that carry them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from corex.concepts import MAX_CONCEPTS, concept_channel, concept_name
 from corex.errors import InputError
 from corex.induction.learners import LEARNERS
-from corex.relations.definitions import PRESENCE, RELATIONS, SETS
+from corex.relations.definitions import PRESENCE, RELATIONS, SETS, relations_in
 from corex.v1.crp_pb2 import ConceptSettings
+from corex.v1.gateway_pb2 import ExplainOptions
 from corex.v1.induction_pb2 import LearnerSettings, SplitSettings
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.relations_pb2 import RelationSettings
+from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Theory
 
 CONCEPTS = 25
 HOLDOUT = 0.3
 MAX_LITERALS = 256
+_OPTION_OF_FIELD = {"count": "concepts", "sets": "relations", "time_limit_seconds": "time_limit"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +42,11 @@ class Settings:
     holdout: float = HOLDOUT
     groups: str | None = None
     seed: int = 0
+
+    @classmethod
+    def given(cls, options: Mapping[str, Any]) -> "Settings":
+        """None stands for the default."""
+        return cls(**{name: value for name, value in options.items() if value is not None})
 
     def message(self) -> JobSettings:
         """Checked as far as it can be without the model, whose fields are left empty."""
@@ -93,6 +102,34 @@ class Settings:
         )
 
 
+def options_in(settings: JobSettings) -> dict[str, Any]:
+    """The reverse of `Settings.message`, without the fields that are empty."""
+    options: dict[str, Any] = {"relations": ["none"]} if settings.HasField("relations") else {}
+    for part in (settings.concepts, settings.relations, settings.split, settings.learner):
+        for field, value in part.ListFields():
+            options[_OPTION_OF_FIELD.get(field.name, field.name)] = value
+    return options
+
+
+def explain_options(options: Mapping[str, Any]) -> ExplainOptions:
+    """Checked, and with only those that are given."""
+    checked = options_in(Settings.given(options).message())
+    return ExplainOptions(**{k: v for k, v in checked.items() if options.get(k) is not None})
+
+
+def check_theory(theory: Theory, sets: Collection[str] = SETS) -> None:
+    """For one that no learner wrote."""
+    arity = {PRESENCE: 1} | dict.fromkeys(relations_in(sets), 2)
+    for number, rule in enumerate(theory.rules, 1):
+        if not rule.literals or not all(
+            arity.get(literal.relation) == len(literal.concepts) == len(literal.signs)
+            and None not in map(concept_channel, literal.concepts)
+            and {SIGN_ANY, SIGN_NEG, SIGN_POS}.issuperset(literal.signs)
+            for literal in rule.literals
+        ):
+            raise InputError(f"The rule {number} does not fit the concepts, signs and relations.")
+
+
 def check_one_holdout(share: float | None, folder: object) -> None:
     if share is not None and folder is not None:
         raise InputError("--holdout and --holdout-images both choose what is held out. Give one.")
@@ -101,7 +138,7 @@ def check_one_holdout(share: float | None, folder: object) -> None:
 def split_settings(holdout: float, groups: str | None, seed: int) -> SplitSettings:
     try:
         re.compile(groups or "")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"--groups {groups!r} is no regular expression ({error}).") from error
     return SplitSettings(
         holdout=_share("holdout", holdout), groups=groups, seed=_whole("seed", seed, 0, 2**32 - 1)

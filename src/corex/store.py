@@ -3,23 +3,27 @@
 import hashlib
 import json
 import os
+import re
+import stat
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import platformdirs
 import pyarrow as pa
 import pyarrow.parquet as pq
+from google.protobuf.message import DecodeError, Message
 
-from corex.errors import InputError
+from corex.errors import InputError, MissingArtifactError, UnavailableError
 from corex.paths import PathLike
 from corex.v1.common_pb2 import Artifact
 
 FORMAT = 1
 NETWORK_FILE = "network.safetensors"  # in the folder of a run or of a fitted model
+Stored = TypeVar("Stored", bound=Message)
 
 
 def digest(data: bytes) -> str:
@@ -46,7 +50,15 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 class Store(ABC):
-    """A backend provides the four operations on keys; artifacts are built on those."""
+    """A backend provides the operations on keys, such as "a/b"; artifacts are built on those."""
+
+    def __init__(self) -> None:
+        # By digest, what reads an artifact that lies outside the store.
+        self.linked: dict[str, Callable[[], bytes]] = {}
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise unless the store can be used now."""
 
     @abstractmethod
     def read(self, key: str) -> bytes | None: ...
@@ -61,6 +73,10 @@ class Store(ABC):
     @abstractmethod
     def delete(self, key: str) -> None: ...
 
+    @abstractmethod
+    def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
+        """The name and size of everything below `folder`, in the order of the names."""
+
     def has(self, artifact: Artifact) -> bool:
         return self.exists(_key(artifact))
 
@@ -71,14 +87,28 @@ class Store(ABC):
         return artifact
 
     def get(self, artifact: Artifact) -> bytes:
+        if read := self.linked.get(artifact.digest):
+            return read()
         data = self.read(_key(artifact))
-        if data is None or digest(data) != artifact.digest:
+        if data is not None and digest(data) == artifact.digest:
+            return data
+        if data is not None:
             self.delete(_key(artifact))
-            raise InputError(
-                f"The store's artifact {artifact.digest[:12]} is missing or damaged. "
-                "Run the command again, and it will be made anew."
-            )
-        return data
+        raise MissingArtifactError(
+            f"The store's artifact {artifact.digest[:12]} is missing or damaged. "
+            "Run the command or the upload again, and it will be made anew."
+        )
+
+    def put_message(self, message: Message) -> Artifact:
+        return self.put(message.SerializeToString(deterministic=True))
+
+    def get_message(self, artifact: Artifact, kind: type[Stored]) -> Stored:
+        try:
+            message = kind.FromString(self.get(artifact))
+        except DecodeError as error:
+            raise _wrong_kind(artifact, f"a {kind.DESCRIPTOR.name} message") from error
+        check_format(getattr(message, "format", FORMAT), f"The artifact {artifact.digest[:12]}")
+        return message
 
     def put_table(self, table: pa.Table, **header: Any) -> Artifact:
         sink = pa.BufferOutputStream()
@@ -86,26 +116,44 @@ class Store(ABC):
         pq.write_table(table.replace_schema_metadata(metadata), sink, compression="zstd")
         return self.put(sink.getvalue().to_pybytes())
 
-    def get_table(self, artifact: Artifact) -> tuple[pa.Table, dict[str, Any]]:
-        """A table, and the header that was stored with it."""
-        table = pq.ParquetFile(pa.BufferReader(self.get(artifact))).read(use_threads=False)
-        header = json.loads(table.schema.metadata[b"corex"])
+    def get_table(self, artifact: Artifact, column: str) -> tuple[pa.Table, dict[str, Any]]:
+        """A table of the kind that has this column, and the header that was stored with it."""
+        data = self.get(artifact)
+        try:
+            table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+            table.column(column)
+            header = json.loads(table.schema.metadata[b"corex"])
+        except (pa.ArrowException, KeyError, TypeError) as error:
+            raise _wrong_kind(artifact, f"a table with the column {column!r}") from error
         check_format(header["format"], f"The artifact {artifact.digest[:12]}")
         return table, header
 
 
 def _key(artifact: Artifact) -> str:
-    # The round trip through bytes lets nothing but hexadecimal digits into a key.
-    return f"objects/{bytes.fromhex(artifact.digest).hex()}"
+    if not re.fullmatch("[0-9a-f]{64}", artifact.digest):
+        raise InputError(
+            f"{artifact.digest[:80]!r} is no artifact's digest. Give 64 hexadecimal digits."
+        )
+    return f"objects/{artifact.digest}"
+
+
+def _wrong_kind(artifact: Artifact, wanted: str) -> InputError:
+    return InputError(f"The artifact {artifact.digest[:12]} is not {wanted}. Check the request.")
 
 
 class FolderStore(Store):
     def __init__(self, root: Path) -> None:
+        super().__init__()
         self.root = root
-        # It holds the user's images and weights, so others may not list it.
-        root.mkdir(parents=True, exist_ok=True)
-        for area in ("objects", "results"):
-            (root / area).mkdir(mode=0o700, exist_ok=True)
+
+    def check(self) -> None:
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.write("results/.check", b"1")
+        except OSError as error:
+            raise UnavailableError(
+                f"The store cannot be written to ({error.strerror}). Check COREX_STORE."
+            ) from error
 
     def read(self, key: str) -> bytes | None:
         try:
@@ -114,6 +162,9 @@ class FolderStore(Store):
             return None
 
     def write(self, key: str, data: bytes) -> None:
+        # It holds the user's images and weights, so others may not enter.
+        (self.root / key.partition("/")[0]).mkdir(mode=0o700, exist_ok=True)
+        (self.root / key).parent.mkdir(parents=True, exist_ok=True)
         with replacing(self.root / key) as scratch:
             scratch.write_bytes(data)
 
@@ -123,16 +174,41 @@ class FolderStore(Store):
     def delete(self, key: str) -> None:
         (self.root / key).unlink(missing_ok=True)
 
+    def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
+        """Links are no part of a store, so that no key leads out of it."""
+        base = self.root.resolve() / folder
+        if Path(os.path.realpath(base)) != base:
+            return
+        names = (
+            Path(place, name).relative_to(base).as_posix()
+            for place, _, files in os.walk(base)
+            for name in files
+            if not name.endswith(".part")
+        )
+        for name in sorted(name for name in names if name > after):
+            with suppress(FileNotFoundError):
+                if stat.S_ISREG((found := (base / name).lstat()).st_mode):
+                    yield name, found.st_size
+
+
+def store_at(location: PathLike) -> Store:
+    """It may not be usable yet."""
+    place = str(location)
+    if place.startswith("s3://"):
+        from corex.s3 import S3Store  # importing its client takes time
+
+        return S3Store(place)
+    if "://" in place:
+        raise InputError(f"The store {place} is unknown. Set COREX_STORE to a folder or to s3://.")
+    return FolderStore(Path(place).expanduser())
+
 
 def open_store(location: PathLike | None = None) -> Store:
     """The store at `location`, or at COREX_STORE, or in the user's cache folder."""
-    place = str(location or os.environ.get("COREX_STORE") or platformdirs.user_cache_dir("corex"))
-    if "://" in place:
-        raise InputError(f"The store {place} is not a folder. Set COREX_STORE to a local folder.")
+    place = location or os.environ.get("COREX_STORE") or platformdirs.user_cache_dir("corex")
+    store = store_at(place)
     try:
-        return FolderStore(Path(place).expanduser())
-    except OSError as error:
-        raise InputError(
-            f"The store {place} cannot be used ({error.strerror}). "
-            "Set COREX_STORE to a folder that you can write to."
-        ) from error
+        store.check()
+    except UnavailableError as error:
+        raise InputError(f"{place}: {error}") from error
+    return store

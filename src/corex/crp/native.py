@@ -45,7 +45,8 @@ class NativeAttribution:
         self.engine = engine
         self.values = engine.network.run(image)
         self.shape = list(image.shape)
-        start = flatten(self.values[engine.network.output.name]) * direction
+        self.logits = flatten(self.values[engine.network.output.name])
+        start = self.logits * direction
         outputs = torch.arange(len(start), device=start.device)
         head = DenseFlow(engine.head.steps(self.values), outputs, engine.sizes)
         self.neuron_relevance = head.down(start[None]).view(-1, engine.layer.shape[1])

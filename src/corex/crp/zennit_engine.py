@@ -104,6 +104,7 @@ class ZennitAttribution:
             whole = engine.attribution(
                 self._leaf(), [self.outputs], record_layer=[engine.layer], **self.options
             )
+        self.logits = whole.prediction[0].detach()
         self.relevance = whole.relevances[engine.layer][0].sum((1, 2))
 
     @torch.enable_grad()

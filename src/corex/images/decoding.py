@@ -9,16 +9,36 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from corex.errors import summary
+from corex.errors import InputError, summary
 from corex.v1.common_pb2 import Preprocessing
 
 MAX_PIXELS = 80_000_000
+MIN_SIDE, MAX_SIDE = 4, 1024  # of a frame
 # Raster formats only: Pillow hands some others to outside programs.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "JPEG2000", "AVIF")
 
 
 class UnreadableImageError(Exception):
     """The message is the reason that the user is given."""
+
+
+class OversizedImageError(UnreadableImageError):
+    def __init__(self) -> None:
+        super().__init__(f"larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def check_preprocessing(frame: Preprocessing) -> None:
+    """For one that came as a message."""
+    if not (
+        MIN_SIDE <= min(frame.height, frame.width) <= max(frame.height, frame.width) <= MAX_SIDE
+        and 0.01 <= frame.crop_fraction <= 1
+        and frame.interpolation.upper() in Image.Resampling.__members__
+        and len(frame.mean) == len(frame.std) in (1, 3)
+    ):
+        raise InputError(
+            f"The preprocessing cannot be used. Give sides of {MIN_SIDE} to {MAX_SIDE} pixels, a "
+            "crop_fraction up to 1, a Pillow filter, and a mean and a std for 1 or 3 channels."
+        )
 
 
 def upright_size(file: Path) -> tuple[int, int]:
@@ -41,16 +61,15 @@ def read_frame(file: Path | BinaryIO, preprocessing: Preprocessing) -> np.ndarra
 
 @contextmanager
 def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
-    too_large = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     try:
         if isinstance(file, Path) and not file.is_file():
             raise UnreadableImageError("not a regular file, or a link to nothing")
         with Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
-                raise UnreadableImageError(too_large)
+                raise OversizedImageError
             yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise UnreadableImageError(too_large) from error
+        raise OversizedImageError from error
     except UnidentifiedImageError as error:
         raise UnreadableImageError("not in an image format that can be read") from error
     except PermissionError as error:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from corex.errors import InputError
 from corex.images.decoding import UnreadableImageError, upright_size
@@ -46,6 +46,22 @@ class Listing:
     files: list[ImageFile] = field(default_factory=list)
     skipped: list[SkippedImage] = field(default_factory=list)
 
+    def add(self, location: Path, path: str, held_out: bool = False) -> None:
+        try:
+            size = upright_size(location)
+            with location.open("rb") as stream:
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
+        except (UnreadableImageError, OSError) as error:
+            if PICTURE_SUFFIX.fullmatch(PurePosixPath(path).suffix) or location.is_dir():
+                self.skipped.append(SkippedImage(path=path, reason=str(error)))
+        else:
+            self.files.append(ImageFile(location, path, content, size, held_out))
+
+    def parts(self) -> list["Listing"]:
+        """The main folder with all that was skipped, and then the held-out one, if there is one."""
+        own, held_out = ([f for f in self.files if f.held_out is side] for side in (False, True))
+        return [Listing(own, self.skipped), *([Listing(held_out)] if held_out else [])]
+
 
 def list_images(folder: PathLike, held_out_folder: PathLike | None = None) -> Listing:
     """The held-out folder may lie inside the other, and is then left out of it."""
@@ -60,6 +76,11 @@ def list_images(folder: PathLike, held_out_folder: PathLike | None = None) -> Li
 def folder_label(path: str) -> str | None:
     """An image's true label: the subfolder that it lies in, at any depth."""
     return path.split("/")[0] if "/" in path else None
+
+
+def is_litter(name: str) -> bool:
+    """Of a file or a folder."""
+    return name.startswith(".") or name.lower() in LITTER
 
 
 def no_images_error(where: object, skipped: list[SkippedImage]) -> InputError:
@@ -82,16 +103,7 @@ def _add_folder(listing: Listing, root: Path, held_out: bool, avoid: frozenset[P
     before = len(listing.files)
     base = root if root.is_dir() else root.parent
     for location in _walk(root, avoid):
-        path = printable(location.relative_to(base).as_posix())
-        try:
-            size = upright_size(location)
-            with location.open("rb") as stream:
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
-        except (UnreadableImageError, OSError) as error:
-            if PICTURE_SUFFIX.fullmatch(location.suffix) or location.is_dir():
-                listing.skipped.append(SkippedImage(path=path, reason=str(error)))
-        else:
-            listing.files.append(ImageFile(location, path, content, size, held_out))
+        listing.add(location, printable(location.relative_to(base).as_posix()), held_out)
     if len(listing.files) == before:
         raise no_images_error(root, listing.skipped)
 
@@ -102,5 +114,5 @@ def _walk(path: Path, avoid: frozenset[Path]) -> Iterator[Path]:
         yield path
     elif (real := path.resolve()) not in avoid:
         for child in sorted(path.iterdir()):
-            if not child.name.startswith(".") and child.name.lower() not in LITTER:
+            if not is_litter(child.name):
                 yield from _walk(child, avoid | {real})

@@ -1,6 +1,8 @@
 """Holding images out, so that no copy and no relative of one is learned from."""
 
-import re
+import json
+import subprocess
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,8 +10,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from corex.errors import InputError
+from corex.images import group_names
 from corex.v1.common_pb2 import Dataset
 from corex.v1.induction_pb2 import SplitSettings
+
+MATCHING_SECONDS = 5
 
 
 def find_groups(images: Sequence[Dataset.Image], pattern: str) -> np.ndarray:
@@ -20,7 +25,7 @@ def find_groups(images: Sequence[Dataset.Image], pattern: str) -> np.ndarray:
     kinds, kind = np.unique([image.pixel_digest for image in images], return_inverse=True)
     if not pattern:
         return kind
-    _, name = np.unique([_group_name(pattern, image.path) for image in images], return_inverse=True)
+    _, name = np.unique(_group_names(pattern, [i.path for i in images]), return_inverse=True)
     size = len(kinds) + len(images)
     ties = coo_array((np.ones(len(images)), (kind, len(kinds) + name)), (size, size))
     return np.unique(connected_components(ties, directed=False)[1][kind], return_inverse=True)[1]
@@ -60,11 +65,23 @@ def hold_out(
     return chosen[groups]
 
 
-def _group_name(pattern: str, path: str) -> str:
-    match = re.search(pattern, path)
-    if not match:
-        raise InputError(
-            f"--groups {pattern!r} finds nothing in the path {path!r}, so its group is unknown. "
-            "Give a pattern that matches every image."
+def _group_names(pattern: str, paths: list[str]) -> list[str]:
+    try:
+        names = json.loads(
+            subprocess.check_output(
+                [sys.executable, "-I", "-S", group_names.__file__],
+                input=json.dumps([pattern, paths]).encode(),
+                timeout=MATCHING_SECONDS + len(paths) / 10_000,
+            )
         )
-    return repr(match.groups() or match[0])
+    except subprocess.TimeoutExpired as error:
+        raise InputError(
+            f"--groups {pattern!r} was still matching after {error.timeout:.0f} seconds. "
+            "Give a pattern without one repetition inside another."
+        ) from error
+    if None in names:
+        raise InputError(
+            f"--groups {pattern!r} finds nothing in the path {paths[names.index(None)]!r}, so its "
+            "group is unknown. Give a pattern that matches every image."
+        )
+    return names

@@ -36,7 +36,7 @@ class Examples:
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Examples":
-        return cls.of(store.get_table(artifact)[0])
+        return cls.of(store.get_table(artifact, "held_out")[0])
 
 
 @dataclass(frozen=True)
@@ -56,5 +56,5 @@ class Outcomes:
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Outcomes":
-        table, _ = store.get_table(artifact)
+        table, _ = store.get_table(artifact, "fired")
         return cls(Examples.of(table), np.array(table["fired"].to_pylist(), bool))

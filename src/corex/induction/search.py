@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit, uint64
 from numba.extending import intrinsic
 
+from corex.watcher import advance
+
 Rule = tuple[int, ...]  # rows of the covers
 BEAM = 6
 MAX_RULE_LENGTH = 6  # of a new rule; polishing may lengthen it
@@ -63,6 +65,7 @@ class Search:
         return theory
 
     def _is_late(self) -> bool:
+        advance()
         self.cut_short |= time.monotonic() > self.deadline
         return self.cut_short
 

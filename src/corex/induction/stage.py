@@ -1,21 +1,21 @@
 """The induction stages: split the examples, learn a theory, and try it."""
 
 import time
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from corex.decision import rival_name
 from corex.errors import InputError
-from corex.images.dataset import load_dataset
 from corex.images.split import find_groups, hold_out
 from corex.induction.examples import Examples, Outcomes
 from corex.induction.fidelity import fidelity
 from corex.induction.learners import LEARNERS
 from corex.induction.problem import Problem
+from corex.memory import remembered
 from corex.relations.facts import Facts
-from corex.stage import remembered
 from corex.store import Store
-from corex.v1.common_pb2 import Decision
+from corex.v1.common_pb2 import Artifact, Dataset, Decision
 from corex.v1.induction_pb2 import (
     EvaluateRequest,
     EvaluateResponse,
@@ -24,14 +24,18 @@ from corex.v1.induction_pb2 import (
     SplitRequest,
     SplitResponse,
 )
+from corex.watcher import advance
 
 MIN_IMAGES_PER_SIDE = 3
 
 
 @remembered(SplitResponse, version=1)
 def split(request: SplitRequest, store: Store) -> SplitResponse:
-    images = load_dataset(store, request.dataset).images
-    margins = [store.get_table(shard)[0]["margin"].to_numpy() for shard in request.margins]
+    images = store.get_message(request.dataset, Dataset).images
+    _check_shards(request.margins, [image.shard for image in images])
+    margins = [
+        store.get_table(shard, "margin")[0]["margin"].to_numpy() for shard in request.margins
+    ]
     margin = np.array([margins[image.shard][image.row] for image in images])
     groups = find_groups(images, request.settings.groups)
     held_out = np.ones(len(images), bool)
@@ -55,8 +59,8 @@ def split(request: SplitRequest, store: Store) -> SplitResponse:
 @remembered(InduceResponse, version=1, keep=lambda response: not response.theory.partial)
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
-    shards = (Facts.load(store, shard) for shard in request.facts)
-    problem = Problem.of(Examples.load(store, request.examples), shards)
+    examples = Examples.load(store, request.examples)
+    problem = Problem.of(examples, _facts(request.facts, examples, store))
     learn = LEARNERS[request.settings.learner]
     return InduceResponse(theory=learn(problem, request.settings, deadline))
 
@@ -65,12 +69,24 @@ def induce(request: InduceRequest, store: Store) -> InduceResponse:
 def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
     examples = Examples.load(store, request.examples)
     fired = np.zeros((len(examples.path), len(request.theory.rules)), bool)
-    for shard, artifact in enumerate(request.facts):
-        facts, own = Facts.load(store, artifact), examples.shard == shard
+    for shard, facts in enumerate(_facts(request.facts, examples, store)):
+        own = examples.shard == shard
         for number, rule in enumerate(request.theory.rules):
             fired[own, number] = facts.fires(rule)[examples.row[own]]
     outcomes = Outcomes(examples, fired)
     return EvaluateResponse(outcomes=outcomes.save(store), fidelity=fidelity(outcomes))
+
+
+def _facts(shards: Sequence[Artifact], examples: Examples, store: Store) -> Iterator[Facts]:
+    _check_shards(shards, examples.shard.tolist())
+    for shard in shards:
+        advance()
+        yield Facts.load(store, shard)
+
+
+def _check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:
+    if len(given) <= max(used, default=0):
+        raise InputError(f"The request has only {len(given)} shards. Give all of the data set's.")
 
 
 def _check_both_sides(decided: np.ndarray, decision: Decision, what: str) -> None:

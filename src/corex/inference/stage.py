@@ -1,36 +1,31 @@
 """The inference stage: the model's decision on each frame."""
 
-from collections.abc import Callable
-
-import numpy as np
 import pyarrow as pa
 
+from corex.concepts import check_channels
 from corex.decision import margin
-from corex.errors import InputError
-from corex.images.dataset import load_frames
+from corex.images.frames import load_frames
+from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
-from corex.stage import remembered
+from corex.models.layers import default_layer, layer_node
 from corex.store import Store
 from corex.v1.inference_pb2 import PredictRequest, PredictResponse
+from corex.watcher import advance
 
 
 @remembered(PredictResponse, version=1)
-def predict(
-    request: PredictRequest,
-    store: Store,
-    networks: NetworkCache,
-    on_frame: Callable[[], object] = lambda: None,
-) -> PredictResponse:
+def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> PredictResponse:
     network = networks.get(request.network)
+    masked: dict[str, list[int]] = {}
+    for mask in request.masks:
+        layer = mask.layer or default_layer(network)
+        node = layer_node(network, layer)
+        check_channels(mask.channels, layer, node.shape[1])
+        masked.setdefault(node.name, []).extend(mask.channels)
     margins = []
     with plain_torch():
         for frame in load_frames(store, request.frames):
-            logits = network(network.normalise(frame)).flatten().cpu().numpy()
-            if not np.isfinite(logits).all():
-                raise InputError(
-                    "The model's logits are not finite on some images. "
-                    "Check its weights, --mean and --std."
-                )
-            margins.append(margin(request.decision, logits))
-            on_frame()
+            logits = network.run(network.normalise(frame), masked)[network.output.name]
+            margins.append(margin(request.decision, logits.flatten().cpu().numpy()))
+            advance(1)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))

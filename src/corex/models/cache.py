@@ -1,15 +1,21 @@
 """Networks from the store, kept loaded on a device."""
 
-from collections.abc import Iterator
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from typing import TypeVar
 
 import torch
 
 from corex.errors import InputError
 from corex.models.graph import Network
+from corex.models.vetting import read_network
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact
+from corex.watcher import looked_up
+
+Derived = TypeVar("Derived")
 
 
 def resolve_device(name: str | torch.device) -> torch.device:
@@ -35,16 +41,39 @@ def plain_torch() -> Iterator[None]:
         yield
 
 
+def keep_full_precision() -> None:
+    """For a server. These flags are global, and one thread's `plain_torch` would undo another's."""
+    torch.backends.cudnn.allow_tf32, torch.backends.cudnn.deterministic = False, True
+
+
 class NetworkCache:
     """Holds the `capacity` networks that were used last."""
 
     def __init__(self, store: Store, device: str | torch.device, capacity: int = 1) -> None:
-        target = resolve_device(device)
-
-        def load(digest: str) -> Network:
-            return Network.from_bytes(store.get(Artifact(digest=digest))).to(target)
-
-        self._load = lru_cache(capacity)(load)
+        self.store, self.device, self.capacity = store, resolve_device(device), capacity
+        self._loaded: OrderedDict[str, tuple[Network, threading.local]] = OrderedDict()
+        self._lock = threading.Lock()
 
     def get(self, artifact: Artifact) -> Network:
-        return self._load(artifact.digest)
+        return self._entry(artifact)[0]
+
+    def derived(
+        self, artifact: Artifact, key: tuple, derive: Callable[[Network], Derived]
+    ) -> Derived:
+        """Each thread keeps this beside the network, until it asks with another `key`."""
+        network, own = self._entry(artifact)
+        if getattr(own, "key", None) != key:
+            own.key = own.value = None  # frees the old one first
+            own.value, own.key = derive(network), key
+        return own.value
+
+    def _entry(self, artifact: Artifact) -> tuple[Network, threading.local]:
+        with self._lock:
+            looked_up("models", artifact.digest in self._loaded)
+            if artifact.digest not in self._loaded:
+                network = read_network(self.store.get(artifact)).to(self.device)
+                self._loaded[artifact.digest] = network, threading.local()
+                if len(self._loaded) > self.capacity:
+                    self._loaded.popitem(last=False)
+            self._loaded.move_to_end(artifact.digest)
+            return self._loaded[artifact.digest]

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,17 @@ _PLAIN: list = [
 ]
 
 
-def read_checkpoint(file: Path) -> State:
+@dataclass(frozen=True)
+class Checkpoint:
+    state: State
+    source: str  # for messages
+
+
+def read_checkpoint(file: Path) -> Checkpoint:
+    return Checkpoint(_read_state(file), str(file))
+
+
+def _read_state(file: Path) -> State:
     if not file.is_file():
         raise InputError(f"The weights file {file} does not exist. Check the path.")
     try:
@@ -75,8 +86,8 @@ def unprefixed(state: State, model: nn.Module) -> State:
     return {k.removeprefix(best[0]): value for k, value in state.items() if k.startswith(best[0])}
 
 
-def load_weights(model: nn.Module, state: State, source: object) -> None:
-    state = unprefixed(state, model)
+def load_weights(model: nn.Module, checkpoint: Checkpoint) -> None:
+    state, source = unprefixed(checkpoint.state, model), checkpoint.source
     expected = model.state_dict()
     problems = {
         "missing": [key for key in expected if key not in state and not key.endswith(_OPTIONAL)],

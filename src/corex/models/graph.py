@@ -1,7 +1,7 @@
 """A network as data: a list of operations, their weights, and what its inputs and outputs mean."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,13 +12,14 @@ import safetensors.torch
 import torch
 from google.protobuf import json_format
 
-from corex.errors import UnsupportedModelError
+from corex.errors import InputError, UnsupportedModelError
+from corex.images.frames import frame_shape
 from corex.models.operations import KINDS, Kind
 from corex.store import FORMAT, check_format
 from corex.v1.common_pb2 import Preprocessing
 
 INPUT = "input"
-_HEADER = "graph.json"
+HEADER = "graph.json"
 Values = Mapping[str, torch.Tensor]
 
 
@@ -154,16 +155,27 @@ class Network:
 
     def normalise(self, frame: np.ndarray) -> torch.Tensor:
         """A uint8 frame [height, width, channels] as the network's input."""
+        if frame.shape != (wanted := frame_shape(self.preprocessing)):
+            raise InputError(
+                f"The frames are {frame.shape}, and the network takes {wanted}. "
+                "Decode them with its preprocessing."
+            )
         mean, std = self.preprocessing.mean, self.preprocessing.std
         pixels = torch.tensor(frame, device=self.device) / 255
         return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(2, 0, 1)[None]
 
     @torch.inference_mode()
-    def run(self, image: torch.Tensor) -> Values:
-        """The weights, and every node's output for one image [1, channels, height, width]."""
+    def run(self, image: torch.Tensor, masked: Mapping[str, Sequence[int]] | None = None) -> Values:
+        """The weights, and every node's output for one image [1, channels, height, width].
+
+        `masked` has, for some nodes, channels that are set to zero.
+        """
         values = {**self.weights, INPUT: _channels_last(image)}
         for node in list(self.nodes.values())[1:]:
             values[node.name] = node.evaluate(values)
+            if masked and (channels := masked.get(node.name)):
+                index = torch.tensor(channels, device=image.device)
+                values[node.name] = values[node.name].index_fill(1, index, 0)
         return values
 
     def __call__(self, image: torch.Tensor) -> torch.Tensor:
@@ -180,12 +192,12 @@ class Network:
         # As NumPy arrays, since the writer for torch refuses weights that two layers share.
         arrays = {name: value.cpu().contiguous().numpy() for name, value in self.weights.items()}
         text = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        return safetensors.numpy.save({**arrays, _HEADER: text})
+        return safetensors.numpy.save({**arrays, HEADER: text})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Network":
         weights = safetensors.torch.load(data)
-        header = json.loads(weights.pop(_HEADER).numpy().tobytes())
+        header = json.loads(weights.pop(HEADER).numpy().tobytes())
         check_format(header["format"], "The network")
         nodes = {fields["name"]: Node(**fields) for fields in header["nodes"]}
         check_supported(nodes.values())

@@ -10,16 +10,17 @@ import numpy as np
 from torch import nn
 
 from corex.errors import InputError, summary
+from corex.images.decoding import MAX_SIDE, MIN_SIDE
 from corex.models.graph import INPUT, Network
 from corex.models.outputs import InputShapeError
 from corex.models.sources import Model, imports_of, load_module
 from corex.models.tracing import trace, unwrapped
+from corex.models.vetting import read_network
 from corex.paths import PathLike
 from corex.store import NETWORK_FILE
 from corex.v1.common_pb2 import Preprocessing
 
-Size = int | tuple[int, int]
-MAX_SIDE = 1024
+Size = int | Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,8 @@ def _saved_network(folder: Path, options: ModelOptions) -> Network:
             "Leave out --weights, --size, --resize, --mean and --std."
         )
     try:
-        return Network.from_bytes((folder / NETWORK_FILE).read_bytes())
-    except InputError:
-        raise
-    except Exception as error:
+        return read_network((folder / NETWORK_FILE).read_bytes())
+    except (OSError, InputError) as error:
         raise InputError(
             f"{folder} holds no readable {NETWORK_FILE} ({summary(error)}). "
             "Give a folder that `corex fit-head` wrote."
@@ -98,15 +97,16 @@ def _size(
 ) -> list[int]:
     size = config["input_size"][1:] if given is None and "input_size" in config else given
     if size is None and len(image_sizes) != 1:
+        differ = ", and the images differ in size" if image_sizes else ""
         raise InputError(
-            "The model does not state its input size, and the images differ in size. "
+            f"The model does not state its input size{differ}. "
             "Give the size that it was trained on with --size."
         )
     sides = np.ravel(next(iter(image_sizes)) if size is None else size).tolist()
-    if len(sides) not in (1, 2) or not all(side in range(4, MAX_SIDE + 1) for side in sides):
+    if len(sides) not in (1, 2) or not all(side in range(MIN_SIDE, MAX_SIDE + 1) for side in sides):
         raise InputError(
-            f"The input size {sides} is outside the limits: one or two sides, of 4 to {MAX_SIDE} "
-            "pixels. Give the size that the model was trained on with --size."
+            f"The input size {sides} is outside the limits: one or two sides, of {MIN_SIDE} to "
+            f"{MAX_SIDE} pixels. Give the size that the model was trained on with --size."
         )
     return [int(sides[0]), int(sides[-1])]
 

@@ -25,16 +25,16 @@ def model_name(model: Model) -> str:
 
 def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
     """For a FILE.py that imports its neighbours, call this within `imports_of`."""
-    checkpoint = None if weights is None else Path(weights)
     if isinstance(model, nn.Module):
-        if checkpoint:
+        if weights is not None:
             raise InputError("A module is never changed, so load the weights into it yourself.")
         return model
     source, name = _parts(model)
+    checkpoint = None if weights is None else read_checkpoint(Path(weights))
     if source in ("timm", "torchvision"):
         from corex.models import zoo  # importing these libraries takes seconds
 
-        return (zoo.timm_model if source == "timm" else zoo.torchvision_model)(name, checkpoint)
+        return zoo.LIBRARIES[source](name, checkpoint)
     if not source.endswith(".py"):
         raise InputError(
             f"{os.fspath(model)!r} is no model. Give timm:NAME, torchvision:NAME, a folder from "
@@ -42,7 +42,7 @@ def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
         )
     module = _built_by(Path(source), name)
     if checkpoint:
-        load_weights(module, read_checkpoint(checkpoint), checkpoint)
+        load_weights(module, checkpoint)
     return module
 
 

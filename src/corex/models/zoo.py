@@ -6,7 +6,6 @@ A model describes its input and classes in `pretrained_cfg`, a dict with timm's 
 import difflib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import timm
@@ -14,12 +13,12 @@ import torchvision
 from torch import nn
 
 from corex.errors import InputError, summary
-from corex.models.checkpoints import load_weights, read_checkpoint, unprefixed
+from corex.models.checkpoints import Checkpoint, load_weights, unprefixed
 
 IMAGENET_CLASSES = 1000
 
 
-def timm_model(name: str, weights: Path | None) -> nn.Module:
+def timm_model(name: str, weights: Checkpoint | None) -> nn.Module:
     architecture, _, tag = name.partition(".")
     if not timm.is_model(architecture):
         raise _unknown("timm", name, timm.list_models())
@@ -38,7 +37,7 @@ def timm_model(name: str, weights: Path | None) -> nn.Module:
     return model
 
 
-def torchvision_model(name: str, weights: Path | None) -> nn.Module:
+def torchvision_model(name: str, weights: Checkpoint | None) -> nn.Module:
     architecture, _, tag = name.partition(".")
     known = torchvision.models.list_models(torchvision.models)
     if architecture not in known:
@@ -71,6 +70,9 @@ def torchvision_model(name: str, weights: Path | None) -> nn.Module:
     return model
 
 
+LIBRARIES = {"timm": timm_model, "torchvision": torchvision_model}
+
+
 def torchvision_config(model: nn.Module, preset: Any = None) -> dict[str, Any]:
     preset = preset or torchvision.models.ResNet50_Weights.IMAGENET1K_V1.transforms()
     config = {
@@ -86,15 +88,15 @@ def torchvision_config(model: nn.Module, preset: Any = None) -> dict[str, Any]:
     return config
 
 
-def _with_weights(build: Callable[..., nn.Module], weights: Path) -> nn.Module:
+def _with_weights(build: Callable[..., nn.Module], weights: Checkpoint) -> nn.Module:
     """The architecture with as many classes as the checkpoint has."""
     model = build()
-    state = unprefixed(read_checkpoint(weights), model)
+    state = unprefixed(weights.state, model)
     path, classifier = _classifier(model)
     classes = len(state.get(f"{path}.weight", classifier.weight))
     if classes != len(classifier.weight):
         model = build(num_classes=classes)
-    load_weights(model, state, weights)
+    load_weights(model, weights)
     return model
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from corex.concepts import concept_channel
+from corex.errors import InputError
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_POS, Literal, Rule
@@ -36,6 +37,8 @@ class Facts:
 
     def holds(self, literal: Literal) -> np.ndarray:
         """Per frame."""
+        if literal.relation not in self.relations:
+            raise InputError(f"The facts do not state {literal.relation!r}. Add its set to them.")
         first, second = (concept_channel(literal.concepts[end]) for end in (0, -1))
         rows = np.flatnonzero((self.first == first) & (self.second == second))
         true = self.bits[rows] >> self.relations.index(literal.relation) & 1 == 1
@@ -66,6 +69,6 @@ class Facts:
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Facts":
-        table, header = store.get_table(artifact)
+        table, header = store.get_table(artifact, "bits")
         columns = {name: table[name].to_numpy() for name in _COLUMNS}
         return cls(**columns, relations=header["relations"], frame_count=header["frame_count"])

@@ -4,17 +4,19 @@ import numpy as np
 import shapely
 
 from corex.concepts import Concepts
+from corex.memory import remembered
 from corex.relations.definitions import PRESENCE, RELATIONS, relations_in
 from corex.relations.facts import Facts
 from corex.relations.scene import Scene
-from corex.stage import remembered
 from corex.store import Store
 from corex.v1.relations_pb2 import RelateRequest, RelateResponse, RelationSettings
+from corex.watcher import advance
 
 
 @remembered(RelateResponse, version=1)
 def relate(request: RelateRequest, store: Store) -> RelateResponse:
     facts = state_facts(Concepts.load(store, request.concepts), request.settings)
+    advance(facts.frame_count)
     return RelateResponse(facts=facts.save(store))
 
 
@@ -26,6 +28,7 @@ def state_facts(concepts: Concepts, settings: RelationSettings) -> Facts:
 
     placed = entries[~shapely.is_empty(concepts.regions)]
     for own in np.split(placed, np.flatnonzero(np.diff(concepts.frame[placed])) + 1):
+        advance()
         if len(own) < 2:
             continue
         scene = Scene(

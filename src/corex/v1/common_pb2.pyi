@@ -71,6 +71,75 @@ class Dataset(_message.Message):
     shards: _containers.RepeatedCompositeFieldContainer[Artifact]
     def __init__(self, format: _Optional[int] = ..., images: _Optional[_Iterable[_Union[Dataset.Image, _Mapping]]] = ..., skipped: _Optional[_Iterable[_Union[SkippedImage, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[Artifact, _Mapping]]] = ...) -> None: ...
 
+class Files(_message.Message):
+    __slots__ = ("manifest", "shards")
+    class Shard(_message.Message):
+        __slots__ = ("packs",)
+        PACKS_FIELD_NUMBER: _ClassVar[int]
+        packs: _containers.RepeatedCompositeFieldContainer[Artifact]
+        def __init__(self, packs: _Optional[_Iterable[_Union[Artifact, _Mapping]]] = ...) -> None: ...
+    MANIFEST_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    manifest: Artifact
+    shards: _containers.RepeatedCompositeFieldContainer[Files.Shard]
+    def __init__(self, manifest: _Optional[_Union[Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[Files.Shard, _Mapping]]] = ...) -> None: ...
+
+class Manifest(_message.Message):
+    __slots__ = ("format", "files", "skipped")
+    class File(_message.Message):
+        __slots__ = ("path", "digest")
+        PATH_FIELD_NUMBER: _ClassVar[int]
+        DIGEST_FIELD_NUMBER: _ClassVar[int]
+        path: str
+        digest: str
+        def __init__(self, path: _Optional[str] = ..., digest: _Optional[str] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    files: _containers.RepeatedCompositeFieldContainer[Manifest.File]
+    skipped: _containers.RepeatedCompositeFieldContainer[SkippedImage]
+    def __init__(self, format: _Optional[int] = ..., files: _Optional[_Iterable[_Union[Manifest.File, _Mapping]]] = ..., skipped: _Optional[_Iterable[_Union[SkippedImage, _Mapping]]] = ...) -> None: ...
+
+class ShardIndex(_message.Message):
+    __slots__ = ("format", "entries")
+    class Entry(_message.Message):
+        __slots__ = ("digest", "row", "pixel_digest", "unreadable")
+        DIGEST_FIELD_NUMBER: _ClassVar[int]
+        ROW_FIELD_NUMBER: _ClassVar[int]
+        PIXEL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+        UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+        digest: str
+        row: int
+        pixel_digest: str
+        unreadable: str
+        def __init__(self, digest: _Optional[str] = ..., row: _Optional[int] = ..., pixel_digest: _Optional[str] = ..., unreadable: _Optional[str] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    entries: _containers.RepeatedCompositeFieldContainer[ShardIndex.Entry]
+    def __init__(self, format: _Optional[int] = ..., entries: _Optional[_Iterable[_Union[ShardIndex.Entry, _Mapping]]] = ...) -> None: ...
+
+class ModelSpec(_message.Message):
+    __slots__ = ("architecture", "size", "resize", "mean", "std")
+    ARCHITECTURE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    RESIZE_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    STD_FIELD_NUMBER: _ClassVar[int]
+    architecture: str
+    size: _containers.RepeatedScalarFieldContainer[int]
+    resize: str
+    mean: _containers.RepeatedScalarFieldContainer[float]
+    std: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, architecture: _Optional[str] = ..., size: _Optional[_Iterable[int]] = ..., resize: _Optional[str] = ..., mean: _Optional[_Iterable[float]] = ..., std: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class ClassNames(_message.Message):
+    __slots__ = ("names",)
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class SkippedImage(_message.Message):
     __slots__ = ("path", "reason")
     PATH_FIELD_NUMBER: _ClassVar[int]

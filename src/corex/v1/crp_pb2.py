@@ -23,21 +23,33 @@ _sym_db = _symbol_database.Default()
 
 
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
+from corex.v1 import relations_pb2 as corex_dot_v1_dot_relations__pb2
+from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\"\x86\x01\n\x0f\x43onceptSettings\x12\r\n\x05layer\x18\x01 \x01(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"\xb1\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\"<\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact2[\n\nCrpService\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\"\x86\x01\n\x0f\x43onceptSettings\x12\r\n\x05layer\x18\x01 \x01(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"b\n\x0ePrepareRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\"g\n\x0fPrepareResponse\x12\r\n\x05layer\x18\x01 \x01(\t\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x15\n\rchannel_count\x18\x03 \x01(\r\"\xb1\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\"<\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xe8\x01\n\x0e\x45xamineRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06theory\x18\x05 \x01(\x0b\x32\x10.corex.v1.Theory\x12\r\n\x05image\x18\x06 \x01(\x0c\"3\n\x10\x43onceptRelevance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\"^\n\x0f\x45xamineResponse\x12\x0e\n\x06margin\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x03(\r\x12,\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32\x1a.corex.v1.ConceptRelevance2\xdb\x01\n\nCrpService\x12>\n\x07Prepare\x12\x18.corex.v1.PrepareRequest\x1a\x19.corex.v1.PrepareResponse\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponse\x12>\n\x07\x45xamine\x12\x18.corex.v1.ExamineRequest\x1a\x19.corex.v1.ExamineResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.crp_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CONCEPTSETTINGS']._serialized_start=56
-  _globals['_CONCEPTSETTINGS']._serialized_end=190
-  _globals['_FINDCONCEPTSREQUEST']._serialized_start=193
-  _globals['_FINDCONCEPTSREQUEST']._serialized_end=370
-  _globals['_FINDCONCEPTSRESPONSE']._serialized_start=372
-  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=432
-  _globals['_CRPSERVICE']._serialized_start=434
-  _globals['_CRPSERVICE']._serialized_end=525
+  _globals['_CONCEPTSETTINGS']._serialized_start=105
+  _globals['_CONCEPTSETTINGS']._serialized_end=239
+  _globals['_PREPAREREQUEST']._serialized_start=241
+  _globals['_PREPAREREQUEST']._serialized_end=339
+  _globals['_PREPARERESPONSE']._serialized_start=341
+  _globals['_PREPARERESPONSE']._serialized_end=444
+  _globals['_FINDCONCEPTSREQUEST']._serialized_start=447
+  _globals['_FINDCONCEPTSREQUEST']._serialized_end=624
+  _globals['_FINDCONCEPTSRESPONSE']._serialized_start=626
+  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=686
+  _globals['_EXAMINEREQUEST']._serialized_start=689
+  _globals['_EXAMINEREQUEST']._serialized_end=921
+  _globals['_CONCEPTRELEVANCE']._serialized_start=923
+  _globals['_CONCEPTRELEVANCE']._serialized_end=974
+  _globals['_EXAMINERESPONSE']._serialized_start=976
+  _globals['_EXAMINERESPONSE']._serialized_end=1070
+  _globals['_CRPSERVICE']._serialized_start=1073
+  _globals['_CRPSERVICE']._serialized_end=1292
 # @@protoc_insertion_point(module_scope)

@@ -23,34 +23,39 @@ _sym_db = _symbol_database.Default()
 
 
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
+from corex.v1 import inference_pb2 as corex_dot_v1_dot_inference__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/induction.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x15\x63orex/v1/theory.proto\">\n\rSplitSettings\x12\x0f\n\x07holdout\x18\x01 \x01(\x01\x12\x0e\n\x06groups\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xa9\x01\n\x0cSplitRequest\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.corex.v1.SplitSettings\"5\n\rSplitResponse\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"d\n\x0fLearnerSettings\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x14\n\x0cmax_literals\x18\x02 \x01(\r\x12\x1a\n\x12time_limit_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x66orbid\x18\x04 \x03(\t\"\x85\x01\n\rInduceRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"2\n\x0eInduceResponse\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\"|\n\x0f\x45valuateRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\"c\n\x08\x46idelity\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x10\n\x03\x66it\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08majority\x18\x05 \x01(\x01\x42\x06\n\x04_fit\"^\n\x10\x45valuateResponse\x12$\n\x08outcomes\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66idelity\x18\x02 \x01(\x0b\x32\x12.corex.v1.Fidelity2\xcc\x01\n\x10InductionService\x12\x38\n\x05Split\x12\x16.corex.v1.SplitRequest\x1a\x17.corex.v1.SplitResponse\x12;\n\x06Induce\x12\x17.corex.v1.InduceRequest\x1a\x18.corex.v1.InduceResponse\x12\x41\n\x08\x45valuate\x12\x19.corex.v1.EvaluateRequest\x1a\x1a.corex.v1.EvaluateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/induction.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x15\x63orex/v1/theory.proto\"\x90\x01\n\x0f\x41ssembleRequest\x12$\n\x08manifest\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12-\n\x11held_out_manifest\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12(\n\x06shards\x18\x03 \x03(\x0b\x32\x18.corex.v1.DecodeResponse\"[\n\x10\x41ssembleResponse\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\">\n\rSplitSettings\x12\x0f\n\x07holdout\x18\x01 \x01(\x01\x12\x0e\n\x06groups\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xa9\x01\n\x0cSplitRequest\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.corex.v1.SplitSettings\"5\n\rSplitResponse\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"d\n\x0fLearnerSettings\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x14\n\x0cmax_literals\x18\x02 \x01(\r\x12\x1a\n\x12time_limit_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x66orbid\x18\x04 \x03(\t\"\x85\x01\n\rInduceRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"2\n\x0eInduceResponse\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\"|\n\x0f\x45valuateRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\"c\n\x08\x46idelity\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x10\n\x03\x66it\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08majority\x18\x05 \x01(\x01\x42\x06\n\x04_fit\"^\n\x10\x45valuateResponse\x12$\n\x08outcomes\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66idelity\x18\x02 \x01(\x0b\x32\x12.corex.v1.Fidelity2\x8f\x02\n\x10InductionService\x12\x41\n\x08\x41ssemble\x12\x19.corex.v1.AssembleRequest\x1a\x1a.corex.v1.AssembleResponse\x12\x38\n\x05Split\x12\x16.corex.v1.SplitRequest\x1a\x17.corex.v1.SplitResponse\x12;\n\x06Induce\x12\x17.corex.v1.InduceRequest\x1a\x18.corex.v1.InduceResponse\x12\x41\n\x08\x45valuate\x12\x19.corex.v1.EvaluateRequest\x1a\x1a.corex.v1.EvaluateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.induction_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SPLITSETTINGS']._serialized_start=84
-  _globals['_SPLITSETTINGS']._serialized_end=146
-  _globals['_SPLITREQUEST']._serialized_start=149
-  _globals['_SPLITREQUEST']._serialized_end=318
-  _globals['_SPLITRESPONSE']._serialized_start=320
-  _globals['_SPLITRESPONSE']._serialized_end=373
-  _globals['_LEARNERSETTINGS']._serialized_start=375
-  _globals['_LEARNERSETTINGS']._serialized_end=475
-  _globals['_INDUCEREQUEST']._serialized_start=478
-  _globals['_INDUCEREQUEST']._serialized_end=611
-  _globals['_INDUCERESPONSE']._serialized_start=613
-  _globals['_INDUCERESPONSE']._serialized_end=663
-  _globals['_EVALUATEREQUEST']._serialized_start=665
-  _globals['_EVALUATEREQUEST']._serialized_end=789
-  _globals['_FIDELITY']._serialized_start=791
-  _globals['_FIDELITY']._serialized_end=890
-  _globals['_EVALUATERESPONSE']._serialized_start=892
-  _globals['_EVALUATERESPONSE']._serialized_end=986
-  _globals['_INDUCTIONSERVICE']._serialized_start=989
-  _globals['_INDUCTIONSERVICE']._serialized_end=1193
+  _globals['_ASSEMBLEREQUEST']._serialized_start=111
+  _globals['_ASSEMBLEREQUEST']._serialized_end=255
+  _globals['_ASSEMBLERESPONSE']._serialized_start=257
+  _globals['_ASSEMBLERESPONSE']._serialized_end=348
+  _globals['_SPLITSETTINGS']._serialized_start=350
+  _globals['_SPLITSETTINGS']._serialized_end=412
+  _globals['_SPLITREQUEST']._serialized_start=415
+  _globals['_SPLITREQUEST']._serialized_end=584
+  _globals['_SPLITRESPONSE']._serialized_start=586
+  _globals['_SPLITRESPONSE']._serialized_end=639
+  _globals['_LEARNERSETTINGS']._serialized_start=641
+  _globals['_LEARNERSETTINGS']._serialized_end=741
+  _globals['_INDUCEREQUEST']._serialized_start=744
+  _globals['_INDUCEREQUEST']._serialized_end=877
+  _globals['_INDUCERESPONSE']._serialized_start=879
+  _globals['_INDUCERESPONSE']._serialized_end=929
+  _globals['_EVALUATEREQUEST']._serialized_start=931
+  _globals['_EVALUATEREQUEST']._serialized_end=1055
+  _globals['_FIDELITY']._serialized_start=1057
+  _globals['_FIDELITY']._serialized_end=1156
+  _globals['_EVALUATERESPONSE']._serialized_start=1158
+  _globals['_EVALUATERESPONSE']._serialized_end=1252
+  _globals['_INDUCTIONSERVICE']._serialized_start=1255
+  _globals['_INDUCTIONSERVICE']._serialized_end=1526
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,5 @@
 from corex.v1 import common_pb2 as _common_pb2
+from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -7,6 +8,24 @@ from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class AssembleRequest(_message.Message):
+    __slots__ = ("manifest", "held_out_manifest", "shards")
+    MANIFEST_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_MANIFEST_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    manifest: _common_pb2.Artifact
+    held_out_manifest: _common_pb2.Artifact
+    shards: _containers.RepeatedCompositeFieldContainer[_inference_pb2.DecodeResponse]
+    def __init__(self, manifest: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., held_out_manifest: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_inference_pb2.DecodeResponse, _Mapping]]] = ...) -> None: ...
+
+class AssembleResponse(_message.Message):
+    __slots__ = ("dataset", "shards")
+    DATASET_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    dataset: _common_pb2.Artifact
+    shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class SplitSettings(_message.Message):
     __slots__ = ("holdout", "groups", "seed")

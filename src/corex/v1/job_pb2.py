@@ -28,7 +28,7 @@ from corex.v1 import induction_pb2 as corex_dot_v1_dot_induction__pb2
 from corex.v1 import relations_pb2 as corex_dot_v1_dot_relations__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/job.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/relations.proto\"\xcc\x02\n\x0bJobSettings\x12\x12\n\nmodel_name\x18\x01 \x01(\t\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x03 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x05 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x06 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12&\n\x05split\x18\x07 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12*\n\x07learner\x18\x08 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"w\n\x03Job\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifactb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/job.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/relations.proto\"\xcc\x02\n\x0bJobSettings\x12\x12\n\nmodel_name\x18\x01 \x01(\t\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x03 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x05 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x06 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12&\n\x05split\x18\x07 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12*\n\x07learner\x18\x08 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"w\n\x03Job\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\"y\n\x05Order\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12\x1e\n\x05\x66iles\x18\x02 \x01(\x0b\x32\x0f.corex.v1.Files\x12\'\n\x0eheld_out_files\x18\x03 \x01(\x0b\x32\x0f.corex.v1.Filesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,4 +39,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_JOBSETTINGS']._serialized_end=460
   _globals['_JOB']._serialized_start=462
   _globals['_JOB']._serialized_end=581
+  _globals['_ORDER']._serialized_start=583
+  _globals['_ORDER']._serialized_end=704
 # @@protoc_insertion_point(module_scope)

@@ -39,3 +39,13 @@ class Job(_message.Message):
     dataset: _common_pb2.Artifact
     shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
+
+class Order(_message.Message):
+    __slots__ = ("settings", "files", "held_out_files")
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_FILES_FIELD_NUMBER: _ClassVar[int]
+    settings: JobSettings
+    files: _common_pb2.Files
+    held_out_files: _common_pb2.Files
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ...) -> None: ...

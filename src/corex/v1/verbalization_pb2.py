@@ -28,7 +28,7 @@ from corex.v1 import job_pb2 as corex_dot_v1_dot_job__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/theory.proto\"\xa6\x01\n\x10VerbalizeRequest\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.corex.v1.Job\x12$\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x04 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\"\x7f\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact2\\\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/theory.proto\"\xa6\x01\n\x10VerbalizeRequest\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.corex.v1.Job\x12$\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x04 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\"p\n\x08\x46indings\x12\r\n\x05rules\x18\x01 \x03(\t\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x66idelity\x18\x03 \x01(\x0b\x32\x12.corex.v1.Fidelity\x12\r\n\x05notes\x18\x04 \x03(\t\"\xa5\x01\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66indings\x18\x04 \x01(\x0b\x32\x12.corex.v1.Findings2\\\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,8 +37,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_VERBALIZEREQUEST']._serialized_start=135
   _globals['_VERBALIZEREQUEST']._serialized_end=301
-  _globals['_VERBALIZERESPONSE']._serialized_start=303
-  _globals['_VERBALIZERESPONSE']._serialized_end=430
-  _globals['_VERBALIZATIONSERVICE']._serialized_start=432
-  _globals['_VERBALIZATIONSERVICE']._serialized_end=524
+  _globals['_FINDINGS']._serialized_start=303
+  _globals['_FINDINGS']._serialized_end=415
+  _globals['_VERBALIZERESPONSE']._serialized_start=418
+  _globals['_VERBALIZERESPONSE']._serialized_end=583
+  _globals['_VERBALIZATIONSERVICE']._serialized_start=585
+  _globals['_VERBALIZATIONSERVICE']._serialized_end=677
 # @@protoc_insertion_point(module_scope)

@@ -22,12 +22,26 @@ class VerbalizeRequest(_message.Message):
     evaluation: _induction_pb2.EvaluateResponse
     def __init__(self, job: _Optional[_Union[_job_pb2.Job, _Mapping]] = ..., concepts: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ...) -> None: ...
 
+class Findings(_message.Message):
+    __slots__ = ("rules", "theory", "fidelity", "notes")
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    FIDELITY_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    rules: _containers.RepeatedScalarFieldContainer[str]
+    theory: _theory_pb2.Theory
+    fidelity: _induction_pb2.Fidelity
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, rules: _Optional[_Iterable[str]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class VerbalizeResponse(_message.Message):
-    __slots__ = ("result", "prolog", "report")
+    __slots__ = ("result", "prolog", "report", "findings")
     RESULT_FIELD_NUMBER: _ClassVar[int]
     PROLOG_FIELD_NUMBER: _ClassVar[int]
     REPORT_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
     result: _common_pb2.Artifact
     prolog: _common_pb2.Artifact
     report: _common_pb2.Artifact
-    def __init__(self, result: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., prolog: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., report: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+    findings: Findings
+    def __init__(self, result: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., prolog: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., report: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., findings: _Optional[_Union[Findings, _Mapping]] = ...) -> None: ...

@@ -9,7 +9,7 @@ import shapely
 from markupsafe import Markup
 
 from corex.concepts import Concepts, concept_channel
-from corex.images.dataset import load_frames
+from corex.images.frames import load_frames
 from corex.induction.examples import Outcomes
 from corex.store import Store
 from corex.v1.theory_pb2 import Literal, Rule
@@ -17,6 +17,7 @@ from corex.v1.verbalization_pb2 import VerbalizeRequest
 from corex.verbalization.pictures import Picture, picture
 from corex.verbalization.result import Document
 from corex.verbalization.sentences import input_words, sentence
+from corex.watcher import advance
 
 PICTURES = 3
 MAX_LISTED = 50
@@ -35,6 +36,7 @@ class Sightings:
         self.regions = {name: np.full(len(examples.path), shapely.MultiPolygon()) for name in names}
         self.counts = {"found": 0, "without_region": 0}
         for shard, artifact in enumerate(request.concepts):
+            advance()
             concepts = Concepts.load(store, artifact)
             self.counts["found"] += len(concepts.regions)
             self.counts["without_region"] += int(shapely.is_empty(concepts.regions).sum())

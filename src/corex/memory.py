@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError, Message
 
 from corex.store import Store, digest
 from corex.v1.common_pb2 import Artifact
+from corex.watcher import looked_up
 
 Request = TypeVar("Request", bound=Message)
 Response = TypeVar("Response", bound=Message)
@@ -34,6 +35,7 @@ def remembered(
             question = request.SerializeToString(deterministic=True)
             key = f"results/{stage.__name__}-{version}-{digest(question)}"
             response = _recall(store, key, response_type)
+            looked_up("results", response is not None)
             if response is None:
                 response = stage(request, store, *args, **kwargs)
                 if keep(response):

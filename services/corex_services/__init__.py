@@ -1,0 +1,1 @@
+"""The transports around the library: gRPC services, the gateway and the worker."""

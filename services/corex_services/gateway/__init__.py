@@ -1,0 +1,1 @@
+"""The public API: one core, under REST and gRPC."""

@@ -1,0 +1,75 @@
+"""The records of one kind of resource, in the store, so that any number of gateways share them."""
+
+import asyncio
+import itertools
+import re
+from typing import Generic, TypeVar
+
+from corex.errors import InputError, NotFoundError
+from corex.store import FORMAT, Store, check_format, digest
+from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord
+
+Record = TypeVar("Record", ModelRecord, DatasetRecord, JobRecord)
+PAGE_SIZE, MAX_PAGE_SIZE = 50, 200
+
+
+class Catalog(Generic[Record]):
+    """A record lies under the hash of its id. An empty key in an index gives its place in time."""
+
+    def __init__(self, store: Store, kind: type[Record]) -> None:
+        self.store = store
+        self.kind: type[Record] = kind
+        self.noun = kind.DESCRIPTOR.name.removesuffix("Record").lower()
+        self._index = f"records/{self.noun}-index"
+
+    async def add(self, record: Record) -> None:
+        record.format = FORMAT
+        # In this order, so that a crash leaves no record that cannot be listed.
+        await asyncio.to_thread(self.store.write, f"{self._index}/{self._place(record)}", b"")
+        key = self._key(_hash(record.info.id))
+        await asyncio.to_thread(self.store.write, key, record.SerializeToString())
+
+    async def find(self, id: str) -> Record | None:
+        return await self._read(_hash(id))
+
+    async def get(self, id: str) -> Record:
+        if not (record := await self.find(id)):
+            raise NotFoundError(f"There is no {self.noun} {id[:128]!r}. List them to see the ids.")
+        return record
+
+    async def remove(self, record: Record) -> None:
+        await asyncio.to_thread(self.store.delete, self._key(_hash(record.info.id)))
+        await asyncio.to_thread(self.store.delete, f"{self._index}/{self._place(record)}")
+
+    async def page(self, size: int, token: str) -> tuple[list[Record], str]:
+        """The newest first, and the token of the next page."""
+        if token and not re.fullmatch(r"[0-9]{20}-[0-9a-f]{64}", token):
+            raise InputError("The page token is not valid. Give the one from the page before.")
+        size = min(size or PAGE_SIZE, MAX_PAGE_SIZE)
+        entries = itertools.islice(self.store.entries(self._index, token), size + 1)
+        places = [place for place, _ in await asyncio.to_thread(list, entries)]
+        found = await asyncio.gather(*(self._read(place[-64:]) for place in places[:size]))
+        records = [
+            record
+            for record, place in zip(found, places, strict=False)
+            if record and self._place(record) == place
+        ]
+        return records, places[size - 1] if len(places) > size else ""
+
+    async def _read(self, name: str) -> Record | None:
+        if not (data := await asyncio.to_thread(self.store.read, self._key(name))):
+            return None
+        record = self.kind.FromString(data)
+        check_format(record.format, f"The record of the {self.noun}")
+        return record
+
+    def _key(self, name: str) -> str:
+        return f"records/{self.noun}s/{name}"
+
+    def _place(self, record: Record) -> str:
+        age = 10**20 - record.info.create_time.ToNanoseconds()
+        return f"{age:020}-{_hash(record.info.id)}"
+
+
+def _hash(id: str) -> str:
+    return digest(id.encode())

@@ -1,0 +1,23 @@
+"""The gateway's operations, by the names of their RPCs. They know no transport."""
+
+import re
+from typing import Any
+
+from corex.v1 import gateway_pb2
+from corex_services.gateway.jobs import Jobs
+from corex_services.gateway.uploads import Uploads
+
+SERVICE = gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"]
+
+
+class Gateway:
+    def __init__(self, uploads: Uploads, jobs: Jobs) -> None:
+        self.limits = uploads.limits
+        self._operations = {}
+        for method in SERVICE.methods:
+            name = re.sub("(?<=.)(?=[A-Z])", "_", method.name).lower()
+            self._operations[method.name] = getattr(uploads, name, None) or getattr(jobs, name)
+
+    def call(self, method: str, request: Any, context: object = None) -> Any:
+        """An awaitable response, or an async iterator of them. This is also the gRPC servicer."""
+        return self._operations[method](request)

@@ -1,0 +1,71 @@
+"""The REST form of each RPC."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
+
+from corex.v1.common_pb2 import ModelSpec
+from corex.v1.gateway_pb2 import UploadModelRequest
+from corex_services.gateway.core import SERVICE
+
+JSON, BYTES, ZIP, FORM, EVENTS = (
+    "application/json",
+    "application/octet-stream",
+    "application/zip",
+    "multipart/form-data",
+    "text/event-stream",
+)
+_NAME: Any = UploadModelRequest.DESCRIPTOR.fields_by_name["name"]
+
+
+@dataclass(frozen=True)
+class Route:
+    verb: str
+    path: str
+    rpc: str
+    takes: tuple[str, ...] = ()
+    gives: str = JSON
+
+    @property
+    def method(self) -> MethodDescriptor:
+        return SERVICE.methods_by_name[self.rpc]
+
+    @property
+    def query(self) -> list[FieldDescriptor]:
+        if self.rpc == "UploadModel":
+            return [_NAME, *ModelSpec.DESCRIPTOR.fields]
+        if self.rpc == "UploadDataset":
+            return [self.method.input_type.fields_by_name["name"]]
+        return list(self.method.input_type.fields) if self.rpc.startswith("List") else []
+
+    @property
+    def resource(self) -> FieldDescriptor | None:
+        """REST gives a response's only message without the wrapper around it."""
+        fields = self.method.output_type.fields
+        return fields[0] if len(fields) == 1 and fields[0].message_type else None
+
+    @property
+    def reply(self) -> Descriptor:
+        return (self.resource and self.resource.message_type) or self.method.output_type
+
+
+ROUTES = [
+    Route("GET", "/v1/limits", "GetLimits"),
+    Route("POST", "/v1/models", "UploadModel", takes=(BYTES,)),
+    Route("GET", "/v1/models", "ListModels"),
+    Route("GET", "/v1/models/{id}", "GetModel"),
+    Route("DELETE", "/v1/models/{id}", "DeleteModel"),
+    Route("POST", "/v1/datasets", "UploadDataset", takes=(ZIP, FORM, JSON)),
+    Route("GET", "/v1/datasets", "ListDatasets"),
+    Route("GET", "/v1/datasets/{id}", "GetDataset"),
+    Route("DELETE", "/v1/datasets/{id}", "DeleteDataset"),
+    Route("POST", "/v1/jobs", "CreateJob", takes=(JSON,)),
+    Route("GET", "/v1/jobs", "ListJobs"),
+    Route("GET", "/v1/jobs/{id}", "GetJob"),
+    Route("DELETE", "/v1/jobs/{id}", "DeleteJob"),
+    Route("GET", "/v1/jobs/{id}/events", "WatchJob", gives=EVENTS),
+    Route("POST", "/v1/jobs/{id}/cancel", "CancelJob"),
+    Route("GET", "/v1/jobs/{id}/artifacts/{name}", "ReadArtifact", gives=BYTES),
+    Route("POST", "/v1/jobs/{id}/explain", "ExplainImage", takes=(BYTES,)),
+]

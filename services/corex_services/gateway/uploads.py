@@ -1,0 +1,152 @@
+"""Models and data sets."""
+
+import asyncio
+import logging
+import shutil
+import tempfile
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from corex import stages
+from corex.errors import InputError
+from corex.images.files import store_files
+from corex.store import Store, digest
+from corex.v1 import gateway_pb2 as api
+from corex.v1.common_pb2 import Artifact, ModelSpec
+from corex.v1.inference_pb2 import ImportModelRequest
+from corex.v1.records_pb2 import DatasetRecord, ModelRecord
+from corex_services.gateway.catalog import Catalog
+from corex_services.gateway.limits import check_limit, checked_name, unhurried
+from corex_services.gateway.spool import Spool
+from corex_services.shell import logs
+from corex_services.shell.slots import Slots
+from corex_services.stages.caller import Caller
+
+Piece = TypeVar("Piece", api.UploadModelRequest, api.UploadDatasetRequest)
+Record = TypeVar("Record", ModelRecord, DatasetRecord)
+SKIPPED_SHOWN = 20
+log = logging.getLogger(__name__)
+
+
+class Uploads:
+    """Each public method is the RPC of its name."""
+
+    def __init__(self, store: Store, caller: Caller, limits: api.Limits, at_once: int) -> None:
+        self.store, self.caller, self.limits = store, caller, limits
+        self.models, self.datasets = Catalog(store, ModelRecord), Catalog(store, DatasetRecord)
+        self._slots = Slots("uploads", at_once)
+
+    async def get_limits(self, request: api.GetLimitsRequest) -> api.GetLimitsResponse:
+        return api.GetLimitsResponse(limits=self.limits)
+
+    async def upload_model(
+        self, pieces: AsyncIterable[api.UploadModelRequest]
+    ) -> api.UploadModelResponse:
+        name, spec = "", ModelSpec()
+        with self._scratch() as folder:
+            with (folder / "weights").open("wb") as stream:
+                async for piece in self._limited(pieces):
+                    name = checked_name(piece.name) or name
+                    if piece.HasField("spec"):
+                        spec = piece.spec
+                    await asyncio.to_thread(stream.write, piece.chunk)
+            weights = await asyncio.to_thread(self._store_weights, folder / "weights")
+            model = await self.caller.call(
+                stages.IMPORT_MODEL, ImportModelRequest(weights=weights, spec=spec), urgent=True
+            )
+        info = api.ModelInfo(
+            name=name or spec.architecture or "model",
+            preprocessing=model.preprocessing,
+            logit_count=model.logit_count,
+            classes=[names.names[0] for names in model.labels],
+        )
+        record = await _added(self.models, ModelRecord(info=info, model=model), model.network)
+        return api.UploadModelResponse(model=record.info)
+
+    async def get_model(self, request: api.GetModelRequest) -> api.GetModelResponse:
+        return api.GetModelResponse(model=(await self.models.get(request.id)).info)
+
+    async def list_models(self, request: api.ListModelsRequest) -> api.ListModelsResponse:
+        records, token = await self.models.page(request.page_size, request.page_token)
+        return api.ListModelsResponse(models=[r.info for r in records], next_page_token=token)
+
+    async def delete_model(self, request: api.DeleteModelRequest) -> api.DeleteModelResponse:
+        await _delete(self.models, request.id)
+        return api.DeleteModelResponse()
+
+    async def upload_dataset(
+        self, pieces: AsyncIterable[api.UploadDatasetRequest]
+    ) -> api.UploadDatasetResponse:
+        name = ""
+        with self._scratch() as folder:
+            spool = Spool(folder, self.limits, self.store)
+            async for piece in self._limited(pieces):
+                name = checked_name(piece.name) or name
+                await asyncio.to_thread(spool.take, piece)
+            listing = await asyncio.to_thread(spool.finish)
+            files = await asyncio.to_thread(store_files, listing, self.store)
+        artifact = await asyncio.to_thread(self.store.put_message, files)
+        info = api.DatasetInfo(
+            name=name,
+            image_count=len(listing.files),
+            skipped_count=len(listing.skipped),
+            skipped=listing.skipped[:SKIPPED_SHOWN],
+        )
+        record = await _added(self.datasets, DatasetRecord(info=info, files=artifact), artifact)
+        return api.UploadDatasetResponse(dataset=record.info)
+
+    async def get_dataset(self, request: api.GetDatasetRequest) -> api.GetDatasetResponse:
+        return api.GetDatasetResponse(dataset=(await self.datasets.get(request.id)).info)
+
+    async def list_datasets(self, request: api.ListDatasetsRequest) -> api.ListDatasetsResponse:
+        records, token = await self.datasets.page(request.page_size, request.page_token)
+        return api.ListDatasetsResponse(datasets=[r.info for r in records], next_page_token=token)
+
+    async def delete_dataset(self, request: api.DeleteDatasetRequest) -> api.DeleteDatasetResponse:
+        await _delete(self.datasets, request.id)
+        return api.DeleteDatasetResponse()
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        with self._slots.take():
+            folder = tempfile.mkdtemp(prefix="corex-upload-")
+            try:
+                yield Path(folder)
+            finally:
+                asyncio.get_running_loop().run_in_executor(None, shutil.rmtree, folder, True)
+
+    async def _limited(self, pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
+        total = 0
+        async for piece in unhurried(pieces):
+            total += piece.ByteSize()
+            check_limit(total, self.limits.upload_bytes, "bytes in one upload")
+            yield piece
+
+    def _store_weights(self, file: Path) -> Artifact:
+        data = file.read_bytes()
+        if data[8:9] != b"{":  # after the length of its header, which is JSON
+            raise InputError(
+                "The upload is no file of safetensors, and a server never unpickles. Save the "
+                "weights with safetensors.torch.save_model, or use `corex explain --server`."
+            )
+        return self.store.put(data)
+
+
+async def _added(catalog: Catalog[Record], record: Record, content: Artifact) -> Record:
+    """Its id follows from its content and name, which makes a second try harmless."""
+    info = record.info
+    info.id = digest(f"{content.digest}{info.name}".encode())[:32]
+    if earlier := await catalog.find(info.id):
+        return earlier
+    info.creator = logs.current()["user"]
+    info.create_time.GetCurrentTime()
+    await catalog.add(record)
+    log.info("%s created", catalog.noun, extra={f"{catalog.noun}_id": info.id})
+    return record
+
+
+async def _delete(catalog: Catalog[Record], id: str) -> None:
+    await catalog.remove(await catalog.get(id))
+    log.info("%s deleted", catalog.noun, extra={f"{catalog.noun}_id": id})

@@ -1,0 +1,1 @@
+"""Running a job over the stage services, in this process or as a Temporal workflow."""

@@ -1,0 +1,74 @@
+"""One job from its order to its outcome. This is workflow code, so it must be deterministic."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from corex import pipeline
+from corex.errors import StoppedError
+from corex.stages import Request, Response, Stage
+from corex.v1 import gateway_pb2 as api
+from corex.v1.job_pb2 import Order
+from corex.v1.records_pb2 import JobOutcome
+from corex_services.shell.statuses import failure, public
+
+WINDOW = 64  # batches in flight, and so the replicas that one job can use
+MAX_BATCHES = 256  # per stage, which keeps a workflow's history far below Temporal's limit
+
+
+class FanOut(pipeline.Runner):
+    """`call` runs a batch of a stage's requests, one after the other."""
+
+    def __init__(
+        self,
+        call: Callable[[Stage, Sequence[Any]], Awaitable[list[Any]]],
+        report: Callable[[api.JobProgress], object],
+        clock: Callable[[], float],
+    ) -> None:
+        self.call, self.report, self.clock = call, report, clock
+        self.seconds: dict[str, float] = {}
+
+    async def fulfil(self, order: Order) -> JobOutcome:
+        try:
+            job = await pipeline.prepare(order, self)
+            documents = await pipeline.explain(job, self)
+        except Exception as error:
+            return failed(error)
+        return JobOutcome(
+            state=api.JOB_STATE_SUCCEEDED,
+            settings=job.settings,
+            documents=documents,
+            seconds=self.seconds,
+        )
+
+    async def each(
+        self, stage: Stage[Request, Response], requests: Sequence[Request]
+    ) -> list[Response]:
+        began, size = self.clock(), math.ceil(len(requests) / MAX_BATCHES)
+        starts = range(0, len(requests), size)
+        waiting, responses = iter(starts), {}
+        progress = api.JobProgress(stage=stage.label, total=len(requests))
+        self.report(progress)
+
+        async def work() -> None:
+            for start in waiting:
+                responses[start] = await self.call(stage, requests[start : start + size])
+                progress.done += len(responses[start])
+                self.report(progress)
+
+        workers = [asyncio.create_task(work()) for _ in starts[:WINDOW]]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+        earlier = self.seconds.get(stage.label, 0)
+        self.seconds[stage.label] = round(earlier + self.clock() - began, 3)
+        return [response for start in starts for response in responses[start]]
+
+
+def failed(error: Exception) -> JobOutcome:
+    if isinstance(error, StoppedError):
+        return JobOutcome(state=api.JOB_STATE_CANCELLED)
+    return JobOutcome(state=api.JOB_STATE_FAILED, error=failure(public(error)))

@@ -1,0 +1,89 @@
+"""The Temporal worker: it runs the workflows, and their activities call the stage services."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import timedelta
+
+from google.protobuf.any import unpack_as
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import Worker
+
+from corex.errors import CorexError, DeadlineError, InputError
+from corex.stages import SERVICES, STAGES, Stage
+from corex.v1.records_pb2 import Batch, JobOutcome
+from corex_services.jobs.outcomes import Outcomes
+from corex_services.jobs.temporal import TemporalEngine
+from corex_services.jobs.workflow import QUEUE, SETTLE, Explain, batch_of, queue_of
+from corex_services.shell import logs
+from corex_services.shell.metrics import IN_FLIGHT, observed
+from corex_services.stages.caller import Caller
+
+HEARTBEAT_SECONDS = 2  # an activity learns of its cancellation from the answer to one
+
+
+async def work(
+    engine: TemporalEngine, caller: Caller, outcomes: Outcomes, concurrency: int, drain: int
+) -> None:
+    """Until cancelled. Then running activities get `drain` seconds to end."""
+
+    @activity.defn(name=SETTLE)
+    async def settle(uid: str, outcome: JobOutcome) -> None:
+        with logs.fields(job_id=activity.info().workflow_id or ""):
+            await outcomes.settle(uid, outcome)
+
+    client = await engine.connected()
+    grace = timedelta(seconds=drain)
+    workers = [
+        Worker(
+            client,
+            task_queue=queue_of(service),
+            activities=[_activity(s, caller) for s in STAGES.values() if s.service == service],
+            max_concurrent_activities=concurrency,
+            max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+            graceful_shutdown_timeout=grace,
+        )
+        for service in SERVICES
+    ]
+    workers.append(
+        Worker(
+            client,
+            task_queue=QUEUE,
+            workflows=[Explain],
+            activities=[settle],
+            graceful_shutdown_timeout=grace,
+        )
+    )
+    running = [asyncio.create_task(worker.run()) for worker in workers]
+    try:
+        await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        pairs = zip(workers, running, strict=True)
+        await asyncio.gather(*(worker.shutdown() for worker, task in pairs if not task.done()))
+        await asyncio.gather(*running)
+
+
+def _activity(stage: Stage, caller: Caller) -> Callable:
+    @activity.defn(name=stage.method)
+    async def call(batch: Batch) -> Batch:
+        requests = [unpack_as(request, stage.request) for request in batch.messages]
+        beating = asyncio.create_task(_beat())
+        try:
+            with (
+                observed("worker", stage.method, job_id=activity.info().workflow_id or ""),
+                IN_FLIGHT.labels("activities").track_inprogress(),
+            ):
+                return batch_of([await caller.call(stage, request) for request in requests])
+        except CorexError as error:
+            hopeless = isinstance(error, InputError | DeadlineError)
+            raise ApplicationError(str(error), type=error.reason, non_retryable=hopeless) from None
+        finally:
+            beating.cancel()
+
+    return call
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        activity.heartbeat()

@@ -1,0 +1,170 @@
+"""What `corex serve` and `corex service NAME` put together."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, suppress
+from typing import TextIO
+
+import platformdirs
+
+from corex.errors import CorexError, InputError
+from corex.stages import SERVICES
+from corex.store import Store, store_at
+from corex_services.gateway.core import SERVICE, Gateway
+from corex_services.gateway.jobs import Jobs
+from corex_services.gateway.limits import configured_limits
+from corex_services.gateway.rest import rest_app
+from corex_services.gateway.uploads import Uploads
+from corex_services.jobs.engine import Engine
+from corex_services.jobs.in_process import InProcessEngine
+from corex_services.jobs.outcomes import Outcomes
+from corex_services.jobs.temporal import TemporalEngine
+from corex_services.jobs.worker import work
+from corex_services.shell import logs
+from corex_services.shell.grpc_server import GrpcServer
+from corex_services.shell.metrics import observed
+from corex_services.shell.process import Options, Process
+from corex_services.shell.tokens import Tokens, service_token, user_tokens
+from corex_services.stages.caller import Caller, Endpoint
+from corex_services.stages.servicer import WITH_TORCH, StageServices
+
+PORTS = {name: 50051 + number for number, name in enumerate([*SERVICES, "worker"])}
+GATEWAY_PORT = 8080
+UPLOADS_AT_ONCE, ACTIVITIES_AT_ONCE = 4, 16
+TEMPORAL = "COREX_TEMPORAL_ADDRESS"
+
+
+def start(name: str, options: Options, output: TextIO) -> None:
+    """Returns once the process has been told to stop, and has drained."""
+    logs.configure(name)
+    asyncio.run(_run(name, options, output))
+
+
+async def _run(name: str, options: Options, output: TextIO) -> None:
+    # These threads mostly wait for the store.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
+    # Not the cache folder, since a server's store holds the only record of its jobs.
+    store = store_at(os.environ.get("COREX_STORE") or platformdirs.user_data_dir("corex"))
+    public = name in ("serve", "gateway")
+    tokens = user_tokens() if public else [("service", service_token())]
+    made = secrets.token_urlsafe(32) if name == "serve" and not tokens else ""
+    if not (tokens or made):
+        raise InputError("The gateway needs a user. Set COREX_TOKEN or COREX_TOKENS.")
+
+    async with Process(
+        "gateway" if public else name, options, tokens or [("default", made)]
+    ) as process:
+        process.probes.append(lambda: asyncio.to_thread(store.check))
+        await process.serve_monitoring()
+        if name == "serve":
+            await _everything(process, store)
+            process.in_background(asyncio.create_task(_announce(process, made, output)))
+        elif name == "gateway":
+            caller = await _caller(process, _remote(process, WITH_TORCH))
+            await _gateway(process, store, caller, _temporal(process))
+        elif name == "worker":
+            caller = await _caller(process, _remote(process, SERVICES))
+            await process.serve_grpc("grpc", {}, _or(options.port, PORTS[name]))
+            _worker(process, store, caller, _temporal(process), options.concurrency)
+        else:
+            services = StageServices([name], store, options)
+            await services.load()
+            await process.serve_grpc("grpc", services.servicers, _or(options.port, PORTS[name]))
+        await process.run()
+
+
+async def _everything(process: Process, store: Store) -> None:
+    """The services that have no address run here, on a private port with a private token."""
+    endpoints = _remote(process, [name for name in SERVICES if _variable(name) in _settings()])
+    if own := [name for name in SERVICES if name not in endpoints]:
+        services, token = StageServices(own, store, process.options), secrets.token_urlsafe(32)
+        await services.load()
+        server = GrpcServer(services.servicers, Tokens([("service", token)]), process.health)
+        port = await process.enter_async_context(server.listening("127.0.0.1:0", None, 0))
+        endpoints |= dict.fromkeys(own, Endpoint(f"127.0.0.1:{port}", token))
+    caller = await _caller(process, endpoints)
+    if TEMPORAL in _settings():
+        temporal = _temporal(process)
+        _worker(process, store, caller, temporal, None)
+        await _gateway(process, store, caller, temporal)
+    else:
+        engine = InProcessEngine(caller, Outcomes(store))
+        process.push_async_callback(engine.aclose)
+        await _gateway(process, store, caller, engine)
+
+
+async def _gateway(process: Process, store: Store, caller: Caller, engine: Engine) -> None:
+    options = process.options
+    uploads = Uploads(store, caller, configured_limits(), options.concurrency or UPLOADS_AT_ONCE)
+    jobs = Jobs(uploads, engine, process.health.draining)
+    gateway, port = Gateway(uploads, jobs), _or(options.port, GATEWAY_PORT)
+    await process.serve_http("rest", rest_app(gateway, process.guard), port)
+    await process.serve_grpc(
+        "grpc", {SERVICE: gateway.call}, _or(options.grpc_port, port and port + 1)
+    )
+    if isinstance(engine, InProcessEngine):
+
+        async def resume() -> None:
+            await process.health.ready.wait()
+            # Any job that this misses goes on when someone looks at it.
+            with suppress(CorexError), observed("gateway", "Resume"):
+                await jobs.resume()
+
+        process.in_background(asyncio.create_task(resume()))
+
+
+def _worker(
+    process: Process, store: Store, caller: Caller, temporal: TemporalEngine, at_once: int | None
+) -> None:
+    working = work(
+        temporal, caller, Outcomes(store), at_once or ACTIVITIES_AT_ONCE, process.options.drain
+    )
+    process.in_background(asyncio.create_task(working))
+
+
+def _temporal(process: Process) -> TemporalEngine:
+    engine = TemporalEngine(_required(TEMPORAL))
+    process.probes.append(engine.check)
+    return engine
+
+
+def _remote(process: Process, services: Collection[str]) -> dict[str, Endpoint]:
+    return {
+        name: Endpoint(_required(_variable(name)), service_token(), process.tls.grpc_client())
+        for name in services
+    }
+
+
+async def _caller(process: Process, endpoints: dict[str, Endpoint]) -> Caller:
+    return await process.enter_async_context(aclosing(Caller(endpoints)))
+
+
+async def _announce(process: Process, token: str, output: TextIO) -> None:
+    await process.health.ready.wait()
+    lines = [
+        f"CoReX serves REST at {process.addresses['rest']} and gRPC at {process.addresses['grpc']}."
+    ]
+    if token:
+        lines += ["Its token holds until it stops:", f"export COREX_TOKEN={token}"]
+    print(*lines, sep="\n", file=output, flush=True)
+
+
+def _variable(service: str) -> str:
+    return f"COREX_{service.upper()}_ADDRESS"
+
+
+def _settings() -> dict[str, str]:
+    return {name: value.strip() for name, value in os.environ.items() if value.strip()}
+
+
+def _required(variable: str) -> str:
+    if variable not in _settings():
+        raise InputError(f"{variable} is not set. Set it to HOST:PORT, or use `corex serve`.")
+    return _settings()[variable]
+
+
+def _or(port: int | None, default: int) -> int:
+    return default if port is None else port

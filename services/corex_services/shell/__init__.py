@@ -1,0 +1,1 @@
+"""What every server process has: tokens, TLS, logs, metrics, health, limits and draining."""

@@ -1,0 +1,64 @@
+"""Whether this process can do its work now."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+
+from grpc_health.v1.health import aio
+from grpc_health.v1.health_pb2 import HealthCheckResponse
+
+from corex_services.shell.statuses import public
+
+Probe = Callable[[], Awaitable[object]]  # raises unless all is well
+LIVENESS = "liveness"
+SECONDS_WHEN_READY, SECONDS_WHEN_NOT = 3, 0.5
+PROBE_SECONDS = 10
+log = logging.getLogger(__name__)
+
+
+class Health:
+    """The name "" and each service's name stand for readiness. LIVENESS is always served."""
+
+    def __init__(self) -> None:
+        self.servicer = aio.HealthServicer()
+        self.ready, self.draining = asyncio.Event(), asyncio.Event()
+        self._names = {""}
+
+    async def register(self, names: Iterable[str]) -> None:
+        self._names.update(names)
+        await self._publish(self.ready.is_set())
+
+    async def keep_probing(self, probes: list[Probe]) -> None:
+        known: str | None = None
+        while True:
+            problem = await _problem(probes)
+            if problem != known:
+                log.log(logging.WARNING if problem else logging.INFO, problem or "ready")
+                await self._publish(not problem)
+            known = problem
+            await asyncio.sleep(SECONDS_WHEN_NOT if problem else SECONDS_WHEN_READY)
+
+    async def drain(self) -> None:
+        self.draining.set()
+        await self._publish(False)
+
+    async def _publish(self, ready: bool) -> None:
+        ready = ready and not self.draining.is_set()
+        (self.ready.set if ready else self.ready.clear)()
+        await self.servicer.set(LIVENESS, HealthCheckResponse.SERVING)
+        for name in list(self._names):
+            await self.servicer.set(
+                name, HealthCheckResponse.SERVING if ready else HealthCheckResponse.NOT_SERVING
+            )
+
+
+async def _problem(probes: list[Probe]) -> str:
+    try:
+        async with asyncio.timeout(PROBE_SECONDS):
+            for probe in probes:
+                await probe()
+    except TimeoutError:
+        return "not ready: the store or Temporal does not answer"
+    except Exception as error:
+        return f"not ready: {public(error)}"
+    return ""

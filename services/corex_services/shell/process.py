@@ -1,0 +1,108 @@
+"""A server process from start to SIGTERM."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from google.protobuf.descriptor import ServiceDescriptor
+from starlette.types import ASGIApp
+
+from corex_services.shell import http_server
+from corex_services.shell.grpc_server import GrpcServer, Servicer
+from corex_services.shell.health import Health, Probe
+from corex_services.shell.tls import Tls
+from corex_services.shell.tokens import Tokens, token_in
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    """Those of `corex serve` and `corex service`. With None, the default goes by service."""
+
+    host: str = "127.0.0.1"
+    port: int | None = None
+    grpc_port: int | None = None
+    health_port: int | None = None
+    metrics_port: int | None = None
+    concurrency: int | None = None
+    models: int = 2
+    drain: int = 25
+    device: str = "auto"
+
+
+class Process(AsyncExitStack):
+    """What is entered into it is left in reverse order, once the process is told to stop."""
+
+    def __init__(self, name: str, options: Options, tokens: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self.name, self.options = name, options
+        self.tokens = Tokens(tokens)
+        self.scrapers = Tokens(tokens + token_in("COREX_METRICS_TOKEN", "metrics"))
+        self.tls, self.health = Tls.from_environment(), Health()
+        self.probes: list[Probe] = []
+        self.addresses: dict[str, str] = {}
+        self.stopping = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self.stopping.set)
+
+    def guard(self, app: ASGIApp | None) -> ASGIApp:
+        return http_server.Guard(app, self.name, self.tokens, self.scrapers, self.health)
+
+    async def serve_http(self, label: str, app: ASGIApp, port: int) -> None:
+        options, tls = self.options, self.tls.http_server()
+        port = await self.enter_async_context(
+            http_server.listening(app, options.host, port, tls, options.drain)
+        )
+        self.addresses[label] = f"{'https' if tls else 'http'}://{self._address(port)}"
+
+    async def serve_grpc(
+        self,
+        label: str,
+        servicers: Mapping[ServiceDescriptor, Servicer],
+        port: int,
+        plain: bool = False,
+    ) -> None:
+        credentials = None if plain else self.tls.grpc_server()
+        server = GrpcServer(servicers, self.tokens, self.health)
+        port = await self.enter_async_context(
+            server.listening(self._address(port), credentials, self.options.drain)
+        )
+        self.addresses[label] = self._address(port)
+
+    async def serve_monitoring(self) -> None:
+        """Call it first, so that these ports are the last to close."""
+        if self.options.health_port is not None:
+            await self.serve_grpc("health", {}, self.options.health_port, plain=True)
+        if self.options.metrics_port is not None:
+            await self.serve_http("metrics", self.guard(None), self.options.metrics_port)
+
+    def in_background(self, task: asyncio.Task) -> None:
+        """If the task fails, so does the process."""
+
+        def stop_if_failed(task: asyncio.Task) -> None:
+            if not task.cancelled() and task.exception():
+                self.stopping.set()
+
+        async def end() -> None:
+            task.cancel()
+            await asyncio.wait([task])
+            if not task.cancelled():
+                task.result()
+
+        task.add_done_callback(stop_if_failed)
+        self.push_async_callback(end)
+
+    async def run(self) -> None:
+        log.info("listening", extra=self.addresses)
+        self.in_background(asyncio.create_task(self.health.keep_probing(self.probes)))
+        await self.stopping.wait()
+        log.info("draining")
+        await self.health.drain()
+
+    def _address(self, port: int) -> str:
+        host = self.options.host
+        return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -1,0 +1,1 @@
+"""The five stage services, and how other processes call them."""

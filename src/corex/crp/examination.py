@@ -1,0 +1,33 @@
+"""One new image, from its file to a theory's verdict, with no trip to the store on the way."""
+
+import io
+
+from corex.concepts import concept_name
+from corex.crp.stage import concepts_in
+from corex.decision import margin
+from corex.errors import InputError, LimitError
+from corex.images.decoding import OversizedImageError, UnreadableImageError, read_frame
+from corex.models.cache import NetworkCache
+from corex.relations.stage import state_facts
+from corex.store import Store
+from corex.v1.crp_pb2 import ConceptRelevance, ExamineRequest, ExamineResponse
+
+
+def examine(request: ExamineRequest, store: Store, networks: NetworkCache) -> ExamineResponse:
+    try:
+        frame = read_frame(io.BytesIO(request.image), networks.get(request.network).preprocessing)
+    except UnreadableImageError as error:
+        kind = LimitError if isinstance(error, OversizedImageError) else InputError
+        raise kind(f"The image cannot be used: {error}. Send the bytes of another.") from error
+    concepts, (logits,) = concepts_in(
+        frame[None], networks, request.network, request.decision, request.concepts
+    )
+    facts = state_facts(concepts, request.relations)
+    return ExamineResponse(
+        margin=margin(request.decision, logits),
+        rules=[number for number, rule in enumerate(request.theory.rules) if facts.fires(rule)[0]],
+        concepts=[
+            ConceptRelevance(name=concept_name(channel), relevance=relevance)
+            for channel, relevance in zip(concepts.channel, concepts.relevance, strict=True)
+        ],
+    )

@@ -1,0 +1,124 @@
+"""The stages: for each its messages, its service, and where its function is."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from corex.v1 import crp_pb2, induction_pb2, inference_pb2, relations_pb2, verbalization_pb2
+
+Request = TypeVar("Request", bound=Message)
+Response = TypeVar("Response", bound=Message)
+
+# The definition of each service, by the name that `corex service` takes.
+SERVICES = {
+    name: module.DESCRIPTOR.services_by_name[f"{name.title()}Service"]
+    for name, module in (
+        ("inference", inference_pb2),
+        ("crp", crp_pb2),
+        ("relations", relations_pb2),
+        ("induction", induction_pb2),
+        ("verbalization", verbalization_pb2),
+    )
+}
+STAGES: dict[str, "Stage[Any, Any]"] = {}
+
+
+@dataclass(frozen=True)
+class Stage(Generic[Request, Response]):
+    request: type[Request]
+    response: type[Response]
+    label: str  # in progress and timings
+    function: str  # a name, since most processes must not import torch
+    uses_networks: bool = False
+    sharded: bool = False
+
+    def __post_init__(self) -> None:
+        STAGES[self.method] = self
+
+    @property
+    def method(self) -> str:
+        return self.request.DESCRIPTOR.name.removesuffix("Request")
+
+    @property
+    def service(self) -> str:
+        return next(name for name, own in SERVICES.items() if self.method in own.methods_by_name)
+
+
+IMPORT_MODEL = Stage(
+    inference_pb2.ImportModelRequest,
+    inference_pb2.ImportModelResponse,
+    "model",
+    "corex.inference.importing:import_model",
+)
+PREPARE = Stage(
+    crp_pb2.PrepareRequest,
+    crp_pb2.PrepareResponse,
+    "model",
+    "corex.crp.stage:prepare",
+    uses_networks=True,
+)
+DECODE = Stage(
+    inference_pb2.DecodeRequest,
+    inference_pb2.DecodeResponse,
+    "images",
+    "corex.images.stage:decode",
+    sharded=True,
+)
+ASSEMBLE = Stage(
+    induction_pb2.AssembleRequest,
+    induction_pb2.AssembleResponse,
+    "images",
+    "corex.images.stage:assemble",
+)
+PREDICT = Stage(
+    inference_pb2.PredictRequest,
+    inference_pb2.PredictResponse,
+    "predict",
+    "corex.inference.stage:predict",
+    uses_networks=True,
+    sharded=True,
+)
+SPLIT = Stage(
+    induction_pb2.SplitRequest, induction_pb2.SplitResponse, "split", "corex.induction.stage:split"
+)
+FIND_CONCEPTS = Stage(
+    crp_pb2.FindConceptsRequest,
+    crp_pb2.FindConceptsResponse,
+    "concepts",
+    "corex.crp.stage:find_concepts",
+    uses_networks=True,
+    sharded=True,
+)
+RELATE = Stage(
+    relations_pb2.RelateRequest,
+    relations_pb2.RelateResponse,
+    "relations",
+    "corex.relations.stage:relate",
+    sharded=True,
+)
+INDUCE = Stage(
+    induction_pb2.InduceRequest,
+    induction_pb2.InduceResponse,
+    "induction",
+    "corex.induction.stage:induce",
+)
+EVALUATE = Stage(
+    induction_pb2.EvaluateRequest,
+    induction_pb2.EvaluateResponse,
+    "evaluation",
+    "corex.induction.stage:evaluate",
+)
+VERBALIZE = Stage(
+    verbalization_pb2.VerbalizeRequest,
+    verbalization_pb2.VerbalizeResponse,
+    "report",
+    "corex.verbalization.stage:verbalize",
+)
+EXAMINE = Stage(
+    crp_pb2.ExamineRequest,
+    crp_pb2.ExamineResponse,
+    "examination",
+    "corex.crp.examination:examine",
+    uses_networks=True,
+)

@@ -1,0 +1,214 @@
+"""Real servers on loopback, each in a process of its own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+import venv
+from contextlib import suppress
+from importlib.metadata import distribution
+from pathlib import Path
+
+import grpc
+import httpx2
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from packaging.requirements import Requirement
+from prometheus_client.parser import text_string_to_metric_families
+
+from corex.stages import SERVICES
+from tests.tools import program
+
+ROOT = Path(__file__).parents[2]
+TOKEN, OTHER_TOKEN, SERVICE_TOKEN = "token-of-ci", "token-of-audit", "token-of-services"
+SLIM = ("relations", "induction", "verbalization", "gateway", "worker")
+_OURS = ("COREX_", "AWS_", "TEMPORAL_", "PYTHONPATH")
+
+
+def until(condition, seconds=120):
+    """Its first true value. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def bearer(token=TOKEN):
+    return {"authorization": f"Bearer {token}"}
+
+
+class Program:
+    def __init__(self, command, environment, log):
+        self.command, self.log = list(map(str, command)), log
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith(_OURS)}
+        self.environment = inherited | {key: str(value) for key, value in environment.items()}
+        self.start()
+
+    def start(self):
+        with self.log.open("w") as output:
+            self.process = subprocess.Popen(
+                self.command, env=self.environment, stdout=output, stderr=output
+            )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def until(self, condition):
+        def while_alive():
+            assert self.process.poll() is None, self.log.read_text()
+            return condition()
+
+        return until(while_alive)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class Minio(Program):
+    def __init__(self, folder):
+        address = f"127.0.0.1:{free_port()}"
+        self.variables = {
+            "AWS_ENDPOINT_URL": f"http://{address}",
+            "AWS_ACCESS_KEY_ID": "tester",
+            "AWS_SECRET_ACCESS_KEY": "secret-of-tester",
+        }
+        settings = {
+            "MINIO_ROOT_USER": "tester",
+            "MINIO_ROOT_PASSWORD": "secret-of-tester",
+            "MINIO_UPDATE": "off",
+            "MINIO_BROWSER": "off",
+        }
+        command = [program("minio"), "server", folder / "minio", "--address", address]
+        super().__init__(
+            [*command, "--certs-dir", folder / "certs"], settings, folder / "minio.log"
+        )
+
+    def ready(self):
+        def answers():
+            with suppress(httpx2.TransportError):
+                url = self.variables["AWS_ENDPOINT_URL"]
+                return httpx2.get(f"{url}/minio/health/cluster", trust_env=False).is_success
+
+        self.until(answers)
+        return self
+
+
+class Temporal(Program):
+    def __init__(self, folder, namespaces=()):
+        port = free_port()
+        self.address = f"127.0.0.1:{port}"
+        command = [program("temporal"), "server", "start-dev", "--headless", "--ip", "127.0.0.1"]
+        command += ["--port", port, "--db-filename", folder / "temporal.db"]
+        command += [f"--namespace={name}" for name in namespaces]
+        settings = {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}
+        super().__init__(command, settings, folder / "temporal.log")
+
+
+class Corex(Program):
+    """`corex serve` or `corex service NAME`. After a restart it has the same ports."""
+
+    def __init__(self, name, environment, log, *options, python=sys.executable):
+        command = [python, "-m", "corex", *([name] if name == "serve" else ["service", name])]
+        ports = ["port", "health-port", "metrics-port"]
+        ports += ["grpc-port"] * (name in ("serve", "gateway"))
+        self.ports = {port: free_port() for port in ports}
+        self.url = f"http://127.0.0.1:{self.ports['port']}"
+        self.target = f"127.0.0.1:{self.ports.get('grpc-port', self.ports['port'])}"
+        command += [f"--{port}={number}" for port, number in self.ports.items()]
+        super().__init__([*command, *options], environment, log)
+
+    def health(self, service=""):
+        with (
+            grpc.insecure_channel(f"127.0.0.1:{self.ports['health-port']}") as channel,
+            suppress(grpc.RpcError),
+        ):
+            request = health_pb2.HealthCheckRequest(service=service)
+            status = health_pb2_grpc.HealthStub(channel).Check(request, timeout=5).status
+            return health_pb2.HealthCheckResponse.ServingStatus.Name(status)
+
+    def ready(self):
+        self.until(lambda: self.records(message="ready"))
+        self.until(lambda: self.health() == "SERVING")
+        return self
+
+    def records(self, **fields):
+        lines = self.log.read_text().split("\n")[:-1]
+        records = [json.loads(line) for line in lines if line.startswith("{")]
+        return [record for record in records if fields.items() <= record.items()]
+
+    def metric(self, name, **labels):
+        token = self.environment.get("COREX_METRICS_TOKEN")
+        url = f"http://127.0.0.1:{self.ports['metrics-port']}/metrics"
+        text = httpx2.get(url, headers=bearer(token), verify=False).raise_for_status().text
+        samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
+        return sum(
+            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
+        )
+
+
+def settings_for(store, **more):
+    return {
+        "COREX_STORE": store,
+        "COREX_TOKENS": f"ci:{TOKEN},audit:{OTHER_TOKEN}",
+        "COREX_SERVICE_TOKEN": SERVICE_TOKEN,
+        "COREX_METRICS_TOKEN": "token-of-prometheus",
+    } | more
+
+
+class Deployment:
+    """Gateway, worker and the five services, on a MinIO and a Temporal that are running."""
+
+    def __init__(self, stack, folder, minio, temporal, slim_python=sys.executable, crp_replicas=1):
+        self.settings = settings_for("s3://corex/deployment", **minio.variables)
+        self.parts = {}
+
+        def start(name, label):
+            python = slim_python if name in SLIM else sys.executable
+            part = Corex(name, self.settings, folder / f"{label}.log", python=python)
+            return self.parts.setdefault(label, stack.enter_context(part))
+
+        addresses = {"COREX_TEMPORAL_ADDRESS": temporal.address}
+        for name in SERVICES:
+            count = crp_replicas if name == "crp" else 1
+            replicas = [start(name, f"{name}{number or ''}") for number in range(count)]
+            targets = ",".join(replica.target for replica in replicas)
+            addresses[f"COREX_{name.upper()}_ADDRESS"] = f"ipv4:{targets}"
+        self.settings = self.settings | addresses
+        self.gateway, self.worker = start("gateway", "gateway"), start("worker", "worker")
+        for part in self.parts.values():
+            part.ready()
+
+
+def environment_with(folder, requirements):
+    """A new virtual environment that has these installed distributions, and what they require."""
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/*/site-packages")
+    waiting, seen = [Requirement(text) for text in requirements], set()
+    while waiting:
+        found = distribution(waiting.pop().name)
+        if found.name not in seen:
+            seen.add(found.name)
+            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+                with suppress(FileExistsError):  # a namespace that several of them share
+                    (site / top).symlink_to(found.locate_file(top))
+            needs = map(Requirement, found.requires or [] if found.name != "corex-xai" else [])
+            waiting += [n for n in needs if not n.marker or n.marker.evaluate({"extra": ""})]
+    return folder / "bin/python"
+
+
+def slim_environment(folder):
+    """As `pip install --group slim` and `pip install --no-deps .` make it."""
+    groups = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]
+    return environment_with(folder, [*groups["slim"], "corex-xai"])

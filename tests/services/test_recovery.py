@@ -1,0 +1,193 @@
+"""Jobs outlive processes."""
+
+import asyncio
+import re
+import signal
+import sys
+
+import pytest
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
+from temporalio.client import Client
+from temporalio.worker import Replayer
+
+import corex
+from corex import errors, stages
+from corex.v1 import gateway_pb2 as api
+from corex_services.jobs.fulfilment import MAX_BATCHES, WINDOW, FanOut
+from corex_services.jobs.workflow import Explain
+from tests.services import cluster
+from tests.services.cluster import TOKEN, until
+from tests.test_cli import MODEL
+
+RULES = ["red, if c0 is present."]
+
+
+@pytest.fixture
+def gateway(deployment):
+    return deployment.gateway
+
+
+@pytest.fixture
+def with_workflow(temporal):
+    """Calls an async function with the Temporal client and the handle of a job's workflow."""
+
+    async def call(id, function):
+        client = await Client.connect(temporal.address)
+        return await function(client, client.get_workflow_handle(id))
+
+    return lambda id, function: asyncio.run(call(id, function))
+
+
+def history(client, handle):
+    return handle.fetch_history()
+
+
+def attempts(events):
+    started = (event.activity_task_started_event_attributes for event in events)
+    return [attributes.attempt for attributes in started if attributes.attempt]
+
+
+def images(server):
+    return server.metric("corex_images_total", method="FindConcepts")
+
+
+def test_shards_go_to_every_replica_and_the_history_replays(
+    client, deployment, start_job, with_workflow
+):
+    id = start_job(client, size=256)
+    client.wait(id)
+    calls = [
+        len(deployment.parts[name].records(job_id=id, method="FindConcepts", outcome="OK"))
+        for name in ("crp", "crp1")
+    ]
+    assert (sum(calls), min(calls) > 0) == (4, True)
+    assert all(part.records(job_id=id) for part in deployment.parts.values())
+    recorded = with_workflow(id, history)
+    assert set(attempts(recorded.events)) == {1}
+    asyncio.run(Replayer(workflows=[Explain]).replay_workflow(recorded))
+
+
+def test_bad_input_is_not_retried(client, start_job, with_workflow):
+    id = start_job(client, layer="fc")
+    with pytest.raises(errors.InputError):
+        client.wait(id)
+    assert set(attempts(with_workflow(id, history).events)) == {1}
+
+
+@pytest.mark.parametrize("name", ["crp", "worker"])
+def test_a_job_outlives_a_killed_process(name, client, deployment, start_job, with_workflow):
+    replicas, id = [deployment.parts["crp"], deployment.parts["crp1"]], start_job(client, size=512)
+    next(job for job in client.watch(id) if job.progress.stage == "concepts")
+    busy = until(lambda: [crp for crp in replicas if crp.metric("corex_work_in_flight")])
+    victim = busy[0] if name == "crp" else deployment.worker
+    victim.kill()
+    assert client.job(id).state == api.JOB_STATE_RUNNING
+    victim.start()
+    assert [rule["text"] for rule in client.wait(id).rules] == RULES
+    assert max(attempts(with_workflow(id, history).events)) > 1
+    victim.ready()
+
+
+def test_jobs_wait_for_a_worker_and_can_be_stopped_without_one(
+    client, deployment, start_job, with_workflow
+):
+    deployment.worker.process.terminate()
+    assert deployment.worker.process.wait(60) == 0
+    kept, cancelled, terminated = (start_job(client) for _ in range(3))
+    assert client.job(kept).state == api.JOB_STATE_QUEUED
+    assert client.cancel_job(cancelled).state == api.JOB_STATE_CANCELLED
+    with_workflow(terminated, lambda _, handle: handle.terminate())
+    with pytest.raises(errors.StoppedError):
+        client.wait(terminated)
+    deployment.worker.start()
+    assert client.wait(kept).fidelity["held_out"] == 1
+    assert not deployment.worker.ready().records(job_id=cancelled)
+
+
+def test_a_job_outlives_its_workflow_and_its_gateway(client, gateway, start_job, with_workflow):
+    async def forget(temporal, handle):
+        await handle.result()
+        execution = WorkflowExecution(workflow_id=handle.id)
+        await temporal.workflow_service.delete_workflow_execution(
+            DeleteWorkflowExecutionRequest(namespace="default", workflow_execution=execution)
+        )
+
+    id = start_job(client)
+    gateway.kill(), gateway.start()
+    run = client.wait(id)
+    with_workflow(id, forget)
+    gateway.ready()
+    assert client.job(id).findings.rules == RULES
+    assert client.wait(id) == run
+
+
+def test_serve_needs_no_settings_and_resumes_its_jobs(start_job, tmp_path):
+    def announced():
+        found = server.until(lambda: re.search(r"COREX_TOKEN=(\S+)\n", server.log.read_text()))
+        return corex.Client(server.url, found[1])
+
+    settings = {"XDG_DATA_HOME": tmp_path, "COREX_METRICS_TOKEN": "metrics"}
+    with cluster.Corex("serve", settings, tmp_path / "log") as server:
+        id = start_job(announced(), size=384)
+        for stop in (signal.SIGTERM, signal.SIGKILL):
+            until(lambda: server.records(method="FindConcepts", outcome="OK", job_id=id))
+            server.process.send_signal(stop)
+            assert server.process.wait(60) == (0 if stop is signal.SIGTERM else -stop)
+            server.start()
+            client = announced()
+        # Nobody has asked for the job since.
+        server.until(lambda: server.records(message="job ended", job_id=id))
+        assert 0 < images(server) < 80
+        assert client.job(id).findings.rules == RULES
+    assert (tmp_path / "corex/records").is_dir()
+
+
+def test_serve_uses_what_is_configured_elsewhere(
+    deployment, slim_python, start_job, temporal, tmp_path
+):
+    settings = {
+        name: value
+        for name, value in deployment.settings.items()
+        if name != "COREX_RELATIONS_ADDRESS"
+    }
+    settings["TEMPORAL_NAMESPACE"] = "other"
+    with cluster.Corex("serve", settings, tmp_path / "log", python=slim_python) as server:
+        client = corex.Client(server.ready().url, TOKEN)
+        id = start_job(client)
+        assert [rule["text"] for rule in client.wait(id).rules] == RULES
+        assert server.records(service="relations", job_id=id)
+        assert server.records(service="worker", job_id=id)
+    assert deployment.parts["induction"].records(job_id=id)
+    assert not deployment.worker.records(job_id=id)
+
+
+def test_ctrl_c_cancels_the_job_on_the_server(served, squares, tmp_path):
+    command = [sys.executable, "-m", "corex", "explain", "--model", MODEL, "--images", squares]
+    command += ["--target=red", "--size=1000", "--out", tmp_path / "run", "--server", served.url]
+    with cluster.Program(command, {"COREX_TOKEN": TOKEN}, tmp_path / "log") as program:
+        id = program.until(
+            lambda: re.search(r"Job (\w+)\n.*images", program.log.read_text(), re.S)
+        )[1]
+        program.process.send_signal(signal.SIGINT)
+        assert program.process.wait(60) == 130
+    assert corex.Client(served.url, TOKEN).job(id).state == api.JOB_STATE_CANCELLED
+
+
+@pytest.mark.parametrize("count", [1, 65, 256, 257, 9000])
+def test_a_stage_of_any_size_takes_a_bounded_number_of_activities(count):
+    batches, running, reports = [], set(), []
+
+    async def call(stage, requests):
+        running.add(requests[0])
+        batches.append(len(running))
+        for _ in range(requests[0] % 7 + 1):
+            await asyncio.sleep(0)
+        running.remove(requests[0])
+        return [-request for request in requests]
+
+    runner = FanOut(call, lambda progress: reports.append(progress.done), lambda: 0)
+    assert asyncio.run(runner.each(stages.RELATE, range(count))) == [-n for n in range(count)]
+    assert len(batches) <= MAX_BATCHES
+    assert max(batches) == min(count, WINDOW)
+    assert (reports == sorted(set(reports)), reports[-1]) == (True, count)

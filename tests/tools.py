@@ -1,0 +1,26 @@
+"""The outside programs that the tests run. `python -m tests.tools` gets them from conda-forge."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import rattler
+
+PREFIX = Path(sys.prefix, "tools")
+PACKAGES = ["minio-server=2025.01.20", "temporalio-cli=1.7", "grpcurl=1.9", "curl", "jq"]
+
+
+def program(name):
+    if not (file := PREFIX / "bin" / name).exists():
+        raise FileNotFoundError(f"{name} is not installed. Run: python -m tests.tools")
+    return file
+
+
+async def install():
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=machine)
+    await rattler.install(records, PREFIX, show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(install())
