@@ -167,7 +167,7 @@ def test_bad_requests_make_no_job(client, http, gateway, network, squares):
         (good | {"options": {"groups": "(" * 3000}}, 400, "no regular expression"),
         (good | {"options": {"groups": "a" * 9000}}, 413, "8,192 bytes"),
         (good | {"options": {"holdout": 0.5}, "holdout_dataset": dataset}, 400, "Give one"),
-        (good | {"options": []}, 400, "malformed"),
+        (good | {"options": 5}, 400, "malformed"),
         ([], 400, "no JSON object"),
     ]:
         answer = http.post("/v1/jobs", content=json.dumps(body))
