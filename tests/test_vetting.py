@@ -8,7 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corex.errors import InputError, LimitError
+from corex.errors import InputError, LimitError, UnsupportedModelError
 from corex.models.graph import Node, reference
 from corex.models.loading import ModelOptions, load_network
 from corex.models.vetting import read_network
@@ -49,6 +49,21 @@ def test_a_false_network_is_refused(change, message):
     change(network)
     with pytest.raises(InputError, match=message):
         read_network(network.to_bytes(), cautious=True)
+
+
+def test_a_boolean_index_passes():
+    mask = torch.tensor([True, False, True])
+    model = toys.Custom(lambda m, x: m.cnn(x[:, mask]), cnn=toys.small_cnn(2))
+    data = load_network(model, ModelOptions(size=16)).to_bytes()
+    assert read_network(data, cautious=True).logit_count == 3
+
+
+def test_a_model_that_makes_a_batch_of_one_image_is_refused_by_name():
+    model = toys.Custom(
+        lambda m, x: m.cnn(x.reshape(3, 1, 16, 16)).sum(0, True), cnn=toys.small_cnn(1)[:-1]
+    )
+    with pytest.raises(UnsupportedModelError, match=r"'conv2d' in module 'cnn\.0'"):
+        read_network(load_network(model, ModelOptions(size=16)).to_bytes())
 
 
 def test_a_network_that_needs_too_much_memory_is_refused():

@@ -8,10 +8,10 @@ from torch import nn
 SIDE = 32
 
 
-def colour_detectors():
+def colour_detectors(copies=1):
     """Channel c fires where colour c exceeds the other two."""
-    convolution = nn.Conv2d(3, 3, 3, padding=1)
-    convolution.weight.data = (2 * torch.eye(3) - 1)[:, :, None, None].repeat(1, 1, 3, 3) / 9
+    convolution = nn.Conv2d(3, 3 * copies, 3, padding=1)
+    convolution.weight.data = (2 * torch.eye(3) - 1)[:, :, None, None].repeat(copies, 1, 3, 3) / 9
     convolution.bias.data.fill_(-0.1)
     return nn.Sequential(convolution, nn.ReLU())
 
@@ -19,11 +19,11 @@ def colour_detectors():
 class RedDetector(nn.Module):
     """Says "red" where there is a red square. Green and blue matter a little, and never decide."""
 
-    def __init__(self):
+    def __init__(self, copies=1):
         super().__init__()
-        self.features = colour_detectors()
-        self.fc = nn.Linear(3, 2)
-        self.fc.weight.data = torch.tensor([[0, 3.0, 0], [100, 0, 3]])
+        self.features = colour_detectors(copies)
+        self.fc = nn.Linear(3 * copies, 2)
+        self.fc.weight.data = torch.tensor([[0, 3.0, 0], [100, 0, 3]]).repeat(1, copies) / copies
         self.fc.bias.data = torch.tensor([0.7, 0])
         self.pretrained_cfg = {"label_names": ["plain", "red"]}
 

@@ -25,6 +25,7 @@ from corex_services.jobs.temporal import TemporalEngine
 from corex_services.jobs.worker import work
 from corex_services.shell import logs
 from corex_services.shell.grpc_server import GrpcServer
+from corex_services.shell.health import Health
 from corex_services.shell.metrics import observed
 from corex_services.shell.process import Options, Process
 from corex_services.shell.tokens import Tokens, service_token, user_tokens
@@ -61,7 +62,7 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
         await process.serve_monitoring()
         if name == "serve":
             await _everything(process, store)
-            process.in_background(asyncio.create_task(_announce(process, made, output)))
+            process.in_background(_announce(process, made, output))
         elif name == "gateway":
             caller = await _caller(process, _remote(process, WITH_TORCH))
             await _gateway(process, store, caller, _temporal(process))
@@ -82,8 +83,10 @@ async def _everything(process: Process, store: Store) -> None:
     if own := [name for name in SERVICES if name not in endpoints]:
         services, token = StageServices(own, store, process.options), secrets.token_urlsafe(32)
         await services.load()
-        server = GrpcServer(services.servicers, Tokens([("service", token)]), process.health)
-        port = await process.enter_async_context(server.listening("127.0.0.1:0", None, 0))
+        health = Health()  # its own, since calls that are draining still need these services
+        await health.publish(True)
+        server = GrpcServer(services.servicers, Tokens([("service", token)]), health)
+        port = await process.enter_async_context(server.listening("127.0.0.1:0", None))
         endpoints |= dict.fromkeys(own, Endpoint(f"127.0.0.1:{port}", token))
     caller = await _caller(process, endpoints)
     if TEMPORAL in _settings():
@@ -113,16 +116,14 @@ async def _gateway(process: Process, store: Store, caller: Caller, engine: Engin
             with suppress(CorexError), observed("gateway", "Resume"):
                 await jobs.resume()
 
-        process.in_background(asyncio.create_task(resume()))
+        process.in_background(resume())
 
 
 def _worker(
     process: Process, store: Store, caller: Caller, temporal: TemporalEngine, at_once: int | None
 ) -> None:
-    working = work(
-        temporal, caller, Outcomes(store), at_once or ACTIVITIES_AT_ONCE, process.options.drain
-    )
-    process.in_background(asyncio.create_task(working))
+    working = work(temporal, caller, Outcomes(store), at_once or ACTIVITIES_AT_ONCE, process)
+    process.in_background(working, drains=True)
 
 
 def _temporal(process: Process) -> TemporalEngine:

@@ -90,8 +90,8 @@ def store_of(monkeypatch):
 def network():
     """Makes a `RedDetector` that no store has results for. At 384 pixels, a job takes seconds."""
 
-    def traced(size=32):
-        model = toys.RedDetector()
+    def traced(size=32, copies=1):
+        model = toys.RedDetector(copies)
         model.pretrained_cfg["label_names"][0] = ["plain", uuid.uuid4().hex]
         return load_network(model, ModelOptions(size=size)).to_bytes()
 
@@ -100,8 +100,8 @@ def network():
 
 @pytest.fixture
 def start_job(network, squares):
-    def start(client, size=32, **request):
-        model, dataset = client.upload_model(network(size)), client.upload_dataset(squares)
+    def start(client, size=32, copies=1, **request):
+        model, dataset = client.upload_model(network(size, copies)), client.upload_dataset(squares)
         return client.create_job(model.id, dataset.id, **{"target": "red"} | request).id
 
     return start

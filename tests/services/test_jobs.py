@@ -197,7 +197,7 @@ def test_stopping_a_job_stops_its_work(stop, client, gateway, start_job, request
     def images():
         return sum(part.metric("corex_images_total", method="FindConcepts") for part in parts)
 
-    before, id = images(), start_job(client, size=1024)
+    before, id = images(), start_job(client, size=160, copies=80, concepts=240)
     assert next(j for j in client.watch(id) if j.progress.stage == "concepts").progress.total == 4
     with pytest.raises(errors.NoResultError, match="not ended"):
         client.explain_image(id, b"")
@@ -207,6 +207,7 @@ def test_stopping_a_job_stops_its_work(stop, client, gateway, start_job, request
     assert list(watched)[-1].job.state == api.JOB_STATE_CANCELLED
     until(lambda: not any(part.metric("corex_work_in_flight") for part in parts))
     assert images() - before < 70
+    assert not any(part.records(method="Relate", job_id=id) for part in parts)
 
 
 def test_every_operation_but_health_needs_a_users_token(gateway):

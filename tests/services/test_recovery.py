@@ -4,6 +4,8 @@ import asyncio
 import re
 import signal
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from temporalio.api.common.v1 import WorkflowExecution
@@ -17,6 +19,7 @@ from corex.v1 import gateway_pb2 as api
 from corex_services.jobs.fulfilment import MAX_BATCHES, WINDOW, FanOut
 from corex_services.jobs.workflow import Explain
 from tests.services import cluster
+from tests.services.calls import Stub
 from tests.services.cluster import TOKEN, until
 from tests.test_cli import MODEL
 
@@ -160,6 +163,74 @@ def test_serve_uses_what_is_configured_elsewhere(
         assert server.records(service="worker", job_id=id)
     assert deployment.parts["induction"].records(job_id=id)
     assert not deployment.worker.records(job_id=id)
+
+
+def test_serve_outlasts_its_store_and_gives_up_on_a_job_that_kills_it(
+    start_job, store_of, tmp_path
+):
+    with cluster.Minio(tmp_path) as minio:
+        settings = cluster.settings_for("s3://outage", **minio.variables)
+        with cluster.Corex("serve", settings, tmp_path / "log") as server:
+            client = corex.Client(server.ready().url, TOKEN)
+            id = start_job(client, size=384)
+            until(lambda: images(server))
+            minio.kill()
+            until(lambda: server.records(outcome="UNAVAILABLE", job_id=id))
+            minio.start()
+            assert [rule["text"] for rule in client.wait(id).rules] == RULES
+
+            id, store = start_job(client, size=1000), store_of(server)
+            until(lambda: server.records(method="Prepare", job_id=id))
+            server.kill()
+            ((uid, _),) = store.entries("records/starts")
+            assert store.read(f"records/starts/{uid}") == b"1"
+            store.write(f"records/starts/{uid}", b"5")
+            server.start()
+            with pytest.raises(errors.CorexError, match="died 5 times"):
+                client.wait(id)
+
+
+def test_without_temporal_no_job_is_said_to_be_cancelled(client, deployment, temporal, start_job):
+    finished = start_job(client)
+    client.wait(finished)
+    running, client.patience = start_job(client, size=160, copies=80, concepts=240), 0
+    temporal.kill()
+    try:
+        with ThreadPoolExecutor() as pool:
+            cancelling = pool.submit(client.cancel_job, running)
+            states = {job.id: job.state for job in client.jobs()}
+        assert isinstance(cancelling.exception(), errors.UnavailableError)
+        assert states[running] == api.JOB_STATE_UNSPECIFIED
+        assert states[finished] == api.JOB_STATE_SUCCEEDED
+        until(lambda: deployment.gateway.health() == "NOT_SERVING")
+    finally:
+        temporal.start()
+    client.patience = 120
+    assert client.job(running).state in (api.JOB_STATE_QUEUED, api.JOB_STATE_RUNNING)
+    assert client.cancel_job(running).state == api.JOB_STATE_CANCELLED
+    client.wait(start_job(client))
+    for part in (deployment.gateway.ready(), deployment.worker.ready()):
+        assert len(part.records()) == len(part.log.read_text().splitlines())
+
+
+def test_sigterm_lets_an_upload_to_serve_end(network, tmp_path):
+    data, release = network(), threading.Event()
+
+    def pieces():
+        yield {"chunk": data[:100]}
+        release.wait()
+        yield {"chunk": data[100:]}
+
+    with cluster.Corex("serve", cluster.settings_for(tmp_path), tmp_path / "log") as server:
+        upload = Stub(server.ready()).start("UploadModel", pieces())
+        until(lambda: server.metric("corex_work_in_flight", work="uploads"))
+        server.process.terminate()
+        until(lambda: server.health() == "NOT_SERVING")
+        with pytest.raises(errors.UnavailableError, match="shutting down"):
+            corex.Client(server.url, TOKEN, patience=0).limits()
+        release.set()
+        assert next(upload).model.logit_count == 2
+        assert server.process.wait(60) == 0
 
 
 def test_ctrl_c_cancels_the_job_on_the_server(served, squares, tmp_path):

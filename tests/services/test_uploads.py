@@ -274,6 +274,17 @@ def test_no_upload_makes_a_server_run_read_or_fetch_anything(client, http, netwo
         (weights, f"timm:local-dir:{tmp_path}", "timm has no model"),
         (weights, "timm:resnet18.a/../b", "timm has no model"),
         (weights, "torchvision:resnet18", "in the upload do not fit"),
+        (weights, "timm:vit_7b_patch16_dinov3", "in the upload do not fit"),
+        (
+            safetensors.torch.save({"fc.weight": torch.zeros(10**10, 0)}),
+            "timm:resnet18",
+            "do not fit",
+        ),
+        (
+            safetensors.torch.save({"fc.weight": torch.zeros(())}),
+            "torchvision:regnet_x_400mf",
+            "do not fit",
+        ),
         (weights, None, "name the architecture"),
         (network(), "red", "Leave the architecture out"),
     ]:

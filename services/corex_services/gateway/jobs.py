@@ -18,6 +18,7 @@ from corex.errors import (
 )
 from corex.output import RUN
 from corex.runs import Run
+from corex.store import NETWORK_FILE
 from corex.v1 import gateway_pb2 as api
 from corex.v1.crp_pb2 import ExamineRequest
 from corex.v1.job_pb2 import Order
@@ -35,7 +36,7 @@ from corex_services.shell.slots import Slots
 CHUNK_BYTES = 2**20
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0  # between two looks at a job that is watched
 REPEAT_SECONDS = 14  # proxies close a silent stream
-IMAGES_AT_ONCE = 32
+IMAGES_AT_ONCE, DOCUMENTS_AT_ONCE, NETWORKS_AT_ONCE = 32, 32, 4
 log = logging.getLogger(__name__)
 
 
@@ -47,6 +48,8 @@ class Jobs:
         self.store = uploads.store
         self.jobs, self.outcomes = Catalog(self.store, JobRecord), Outcomes(self.store)
         self._image_slots = Slots("images", IMAGES_AT_ONCE)
+        self._document_slots = Slots("document downloads", DOCUMENTS_AT_ONCE)
+        self._network_slots = Slots("network downloads", NETWORKS_AT_ONCE)
 
     async def resume(self) -> None:
         """Looking at a job starts it again, if it has neither ended nor an engine that runs it."""
@@ -72,7 +75,7 @@ class Jobs:
 
     async def list_jobs(self, request: api.ListJobsRequest) -> api.ListJobsResponse:
         jobs, token = await self.jobs.page(request.page_size, request.page_token)
-        infos = await asyncio.gather(*map(self._info, jobs))
+        infos = await asyncio.gather(*map(self._listed, jobs))
         return api.ListJobsResponse(jobs=infos, next_page_token=token)
 
     async def watch_job(self, request: api.WatchJobRequest) -> AsyncIterator[api.WatchJobResponse]:
@@ -112,10 +115,12 @@ class Jobs:
         outcome = await self._success(request.id)
         if request.name not in RUN.files:
             raise NotFoundError(f"A job has no such artifact. Give one of {', '.join(RUN.files)}.")
-        run = await asyncio.to_thread(Run.of, outcome.documents, self.store, outcome.seconds)
-        data = await asyncio.to_thread(run.file, request.name)
-        for start in range(0, len(data), CHUNK_BYTES):
-            yield api.ReadArtifactResponse(chunk=data[start : start + CHUNK_BYTES])
+        # Each download holds its file in memory.
+        with (self._network_slots if request.name == NETWORK_FILE else self._document_slots).take():
+            run = await asyncio.to_thread(Run.of, outcome.documents, self.store, outcome.seconds)
+            data = await asyncio.to_thread(run.file, request.name)
+            for start in range(0, len(data), CHUNK_BYTES):
+                yield api.ReadArtifactResponse(chunk=data[start : start + CHUNK_BYTES])
 
     async def explain_image(self, request: api.ExplainImageRequest) -> api.ExplainImageResponse:
         check_limit(len(request.image), self.uploads.limits.image_bytes, "bytes in one image")
@@ -160,8 +165,9 @@ class Jobs:
         return job
 
     async def _stop(self, job: JobRecord) -> None:
-        await self.outcomes.settle(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
+        # In this order, so that no job is shown as cancelled while it runs on.
         await self.engine.stop(job)
+        await self.outcomes.settle(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
 
     async def _success(self, id: str) -> JobOutcome:
         outcome = await self.outcomes.find((await self._get(id)).uid)
@@ -170,6 +176,13 @@ class Jobs:
         if outcome.state != api.JOB_STATE_SUCCEEDED:
             raise NoResultError(f"The job {id} failed or was cancelled. Create another.")
         return outcome
+
+    async def _listed(self, job: JobRecord) -> api.JobInfo:
+        """Without a state, if that cannot be known now. The jobs that have ended still show."""
+        try:
+            return await self._info(job)
+        except UnavailableError:
+            return job.info
 
     async def _info(self, job: JobRecord) -> api.JobInfo:
         info = copy.deepcopy(job.info)

@@ -54,8 +54,9 @@ class Description:
 
     def _reply(self, route: Route) -> Schema:
         if route.gives == EVENTS:
-            text = f"Events 'job', each with a {route.reply.name} as JSON, and perhaps one 'error'."
-            return {"schema": {"type": "string", "description": text}}
+            data = f"JSON: for 'job' a {route.reply.name}, and for 'error' a Failure."
+            event = {"type": "string", "enum": ["job", "error"]}
+            return {"schema": _object(event=event, data={"type": "string", "description": data})}
         return {"schema": _BINARY if route.gives == BYTES else self._reference(route.reply)}
 
     def _body(self, route: Route, kind: str) -> Schema:

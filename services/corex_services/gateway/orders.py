@@ -14,6 +14,7 @@ from corex_services.gateway.limits import check_limit
 from corex_services.gateway.uploads import Uploads
 
 MAX_REQUEST_BYTES = 8192
+MAX_PACKS = 16_000  # the references to more would not fit one of Temporal's payloads
 
 
 def check_request(request: CreateJobRequest) -> None:
@@ -45,4 +46,6 @@ async def order_for(request: CreateJobRequest, uploads: Uploads) -> Order:
     count = sum(dataset.info.image_count for dataset in datasets)
     check_limit(count, uploads.limits.files, "images in one job")
     parts = [await asyncio.to_thread(uploads.store.get_message, d.files, Files) for d in datasets]
+    packs = sum(len(shard.packs) for part in parts for shard in part.shards)
+    check_limit(packs, MAX_PACKS, "packs in one job, each of up to 32 images or 16 MiB")
     return pipeline.order_of(settings, *parts)

@@ -19,11 +19,13 @@ from starlette.types import ASGIApp
 from corex.errors import InputError, NotFoundError
 from corex.v1 import gateway_pb2 as api
 from corex_services.gateway.core import Gateway
+from corex_services.gateway.jobs import IMAGES_AT_ONCE
 from corex_services.gateway.limits import check_limit, unhurried
 from corex_services.gateway.multipart import dataset_pieces
 from corex_services.gateway.openapi import Description
 from corex_services.gateway.routes import BYTES, EVENTS, FORM, JSON, ROUTES, Route
 from corex_services.shell import logs
+from corex_services.shell.slots import Slots
 from corex_services.shell.statuses import failure, public
 
 Parsed = TypeVar("Parsed", bound=Message)
@@ -42,11 +44,11 @@ def rest_app(gateway: Gateway, guard: Callable[[ASGIApp], ASGIApp]) -> FastAPI:
         middleware=[Middleware(guard)],
         exception_handlers={HTTPException: _no_route},
     )
-    description = Description()
+    description, bodies = Description(), Slots("image uploads", IMAGES_AT_ONCE)
     for route in ROUTES:
         app.add_api_route(
             route.path,
-            _endpoint(gateway, route),
+            _endpoint(gateway, route, bodies),
             methods=[route.verb],
             operation_id=route.rpc,
             summary=route.rpc,
@@ -64,10 +66,10 @@ async def _no_route(request: Request, error: Exception) -> Response:
     )
 
 
-def _endpoint(gateway: Gateway, route: Route) -> Callable:
+def _endpoint(gateway: Gateway, route: Route, bodies: Slots) -> Callable:
     async def endpoint(request: Request) -> Response:
         logs.current()["method"] = route.rpc
-        answer = gateway.call(route.rpc, await _request(route, request, gateway.limits))
+        answer = gateway.call(route.rpc, await _request(route, request, gateway.limits, bodies))
         if route.gives == JSON:
             return JSONResponse(_document(route, await answer))
         first = await anext(answer)  # while an error can still have its status
@@ -80,7 +82,7 @@ def _endpoint(gateway: Gateway, route: Route) -> Callable:
     return endpoint
 
 
-async def _request(route: Route, request: Request, limits: api.Limits) -> Any:
+async def _request(route: Route, request: Request, limits: api.Limits, bodies: Slots) -> Any:
     """The RPC's request, or an async iterator of them."""
     query, content_type = _query(route, request), request.headers.get("content-type", "")
     if BYTES in route.takes and content_type.startswith(FORM):
@@ -93,7 +95,8 @@ async def _request(route: Route, request: Request, limits: api.Limits) -> Any:
         name = _parsed(query, api.UploadDatasetRequest)
         return _after(name, _dataset(request, content_type, limits))
     if route.rpc == "ExplainImage":
-        image = await _whole(request, limits.image_bytes, "one image")
+        with bodies.take():
+            image = await _whole(request, limits.image_bytes, "one image")
         return api.ExplainImageRequest(image=image, **request.path_params)
     fields = await _json(request) if route.takes else query | request.path_params
     return _parsed(fields, GetMessageClass(route.method.input_type))

@@ -16,4 +16,5 @@ class Engine(Protocol):
     async def progress(self, job: JobRecord) -> JobProgress | None:
         """None unless the job is running or queued. Raises StoppedError if others stopped it."""
 
-    async def stop(self, job: JobRecord) -> None: ...
+    async def stop(self, job: JobRecord) -> None:
+        """From then on the job has an outcome, or `progress` raises StoppedError."""

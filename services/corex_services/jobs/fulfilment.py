@@ -13,6 +13,7 @@ from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import JobOutcome
 from corex_services.shell.statuses import failure, public
 
+ATTEMPTS, LONGEST_RETRY_SECONDS = 10, 30  # for a call that a fault has ended
 WINDOW = 64  # batches in flight, and so the replicas that one job can use
 MAX_BATCHES = 256  # per stage, which keeps a workflow's history far below Temporal's limit
 

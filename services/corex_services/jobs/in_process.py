@@ -1,20 +1,28 @@
 """Jobs as tasks of the gateway's own process."""
 
 import asyncio
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 from google.protobuf.message import Message
 
+from corex.errors import CorexError, UnavailableError
 from corex.stages import Stage
-from corex.v1.gateway_pb2 import JobProgress
+from corex.v1.gateway_pb2 import JOB_STATE_CANCELLED, JobProgress
 from corex.v1.job_pb2 import Order
-from corex.v1.records_pb2 import JobRecord
-from corex_services.jobs.fulfilment import FanOut
+from corex.v1.records_pb2 import JobOutcome, JobRecord
+from corex_services.jobs.fulfilment import ATTEMPTS, LONGEST_RETRY_SECONDS, FanOut, failed
 from corex_services.jobs.outcomes import Outcomes
 from corex_services.shell import logs
 from corex_services.stages.caller import Caller
+
+MAX_DEATHS = 5
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -42,14 +50,13 @@ class InProcessEngine:
         return running.progress if running else None
 
     async def stop(self, job: JobRecord) -> None:
+        await self.outcomes.settle(job.uid, JobOutcome(state=JOB_STATE_CANCELLED))
         if running := self._own(job):
-            running.task.cancel()
-            await asyncio.wait([running.task])
+            await _cancel([running.task])
 
     async def aclose(self) -> None:
         """This settles nothing, so the next start resumes these jobs."""
-        for running in list(self._running.values()):
-            await self.stop(running.job)
+        await _cancel([running.task for running in self._running.values()])
 
     def _own(self, job: JobRecord) -> _Running | None:
         running = self._running.get(job.info.id)
@@ -57,8 +64,53 @@ class InProcessEngine:
 
     async def _run(self, job: JobRecord, order: Order, progress: JobProgress) -> None:
         with logs.fields(job_id=job.info.id):
-            outcome = await FanOut(self._call, progress.CopyFrom, time.monotonic).fulfil(order)
-            await self.outcomes.settle(job.uid, outcome)
+            async with self._counting_deaths(job) as deaths:
+                if deaths < MAX_DEATHS:
+                    runner = FanOut(self._call, progress.CopyFrom, time.monotonic)
+                    outcome = await runner.fulfil(order)
+                else:
+                    outcome = failed(
+                        CorexError(
+                            f"The server died {deaths} times while this job ran, perhaps for want "
+                            "of memory. Give it more, or try a smaller model or size."
+                        )
+                    )
+                await _patiently(partial(self.outcomes.settle, job.uid, outcome), math.inf)
+
+    @asynccontextmanager
+    async def _counting_deaths(self, job: JobRecord) -> AsyncIterator[int]:
+        """Or a job that kills the server would do so at every start."""
+        store, key = self.outcomes.store, f"records/starts/{job.uid}"
+
+        def count() -> int:
+            deaths = int(store.read(key) or 0)
+            store.write(key, b"%d" % (deaths + 1))
+            return deaths
+
+        try:
+            yield await _patiently(partial(asyncio.to_thread, count), math.inf)
+        finally:
+            with suppress(UnavailableError, OSError):
+                await asyncio.to_thread(store.delete, key)
 
     async def _call(self, stage: Stage, requests: Sequence[Message]) -> list[Message]:
-        return [await self.caller.call(stage, request) for request in requests]
+        return [
+            await _patiently(partial(self.caller.call, stage, one), ATTEMPTS) for one in requests
+        ]
+
+
+async def _patiently(step: Callable[[], Awaitable[Result]], attempts: float) -> Result:
+    """Outlast a restart of the store or of a service, as Temporal would."""
+    pause = 1
+    while (attempts := attempts - 1) > 0:
+        with suppress(UnavailableError, OSError):
+            return await step()
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, LONGEST_RETRY_SECONDS)
+    return await step()
+
+
+async def _cancel(tasks: list[asyncio.Task]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

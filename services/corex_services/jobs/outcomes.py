@@ -22,7 +22,7 @@ class Outcomes:
         return outcome
 
     async def settle(self, uid: str, outcome: JobOutcome) -> JobOutcome:
-        """The first outcome stands."""
+        """An earlier outcome stands. Of a cancellation and an end at one moment, either may."""
         if earlier := await self.find(uid):
             return earlier
         await self.overwrite(uid, outcome)

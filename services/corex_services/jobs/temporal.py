@@ -1,6 +1,7 @@
 """Jobs as Temporal workflows, as the gateway sees them."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -9,6 +10,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.envconfig import ClientConfig
 from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
 from corex.errors import ConflictError, StoppedError, UnavailableError
@@ -27,6 +29,10 @@ class TemporalEngine:
     def __init__(self, address: str) -> None:
         self._settings = ClientConfig.load_client_connect_config(disable_file=True)
         self._settings["target_host"] = address
+        # Or the SDK's core would write its own format to standard error.
+        forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
+        logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+        self._runtime = Runtime(telemetry=TelemetryConfig(logging=logs))
         self._client: Client | None = None
 
     async def check(self) -> None:
@@ -36,13 +42,14 @@ class TemporalEngine:
                 DescribeNamespaceRequest(namespace=client.namespace), timeout=TIMEOUT
             )
 
-    async def connected(self) -> Client:
+    async def connected(self, draining: asyncio.Event) -> Client | None:
         """Waits for a Temporal that starts later than this process."""
-        while True:
+        while not draining.is_set():
             with suppress(UnavailableError):
                 await self.check()
                 return await self._connect()
             await asyncio.sleep(0.5)
+        return None
 
     async def start(self, job: JobRecord, order: Order) -> JobRecord:
         client = await self._connect()
@@ -91,7 +98,9 @@ class TemporalEngine:
     async def _connect(self) -> Client:
         if self._client is None:
             try:
-                self._client = await Client.connect(**self._settings, connect_timeout=TIMEOUT)
+                self._client = await Client.connect(
+                    **self._settings, runtime=self._runtime, connect_timeout=TIMEOUT
+                )
             except RuntimeError as error:
                 raise UnavailableError("Temporal cannot be reached.") from error
         return self._client

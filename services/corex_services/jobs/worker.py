@@ -17,23 +17,25 @@ from corex_services.jobs.temporal import TemporalEngine
 from corex_services.jobs.workflow import QUEUE, SETTLE, Explain, batch_of, queue_of
 from corex_services.shell import logs
 from corex_services.shell.metrics import IN_FLIGHT, observed
+from corex_services.shell.process import Process
 from corex_services.stages.caller import Caller
 
 HEARTBEAT_SECONDS = 2  # an activity learns of its cancellation from the answer to one
 
 
 async def work(
-    engine: TemporalEngine, caller: Caller, outcomes: Outcomes, concurrency: int, drain: int
+    engine: TemporalEngine, caller: Caller, outcomes: Outcomes, concurrency: int, process: Process
 ) -> None:
-    """Until cancelled. Then running activities get `drain` seconds to end."""
+    """Until the process drains, and running activities have ended or used up their time."""
 
     @activity.defn(name=SETTLE)
     async def settle(uid: str, outcome: JobOutcome) -> None:
         with logs.fields(job_id=activity.info().workflow_id or ""):
             await outcomes.settle(uid, outcome)
 
-    client = await engine.connected()
-    grace = timedelta(seconds=drain)
+    if not (client := await engine.connected(process.health.draining)):
+        return
+    grace = timedelta(seconds=process.options.drain)
     workers = [
         Worker(
             client,
@@ -55,12 +57,11 @@ async def work(
         )
     )
     running = [asyncio.create_task(worker.run()) for worker in workers]
-    try:
-        await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        pairs = zip(workers, running, strict=True)
-        await asyncio.gather(*(worker.shutdown() for worker, task in pairs if not task.done()))
-        await asyncio.gather(*running)
+    draining = asyncio.create_task(process.health.draining.wait())
+    await asyncio.wait([*running, draining], return_when=asyncio.FIRST_COMPLETED)
+    pairs = zip(workers, running, strict=True)
+    await asyncio.gather(*(worker.shutdown() for worker, task in pairs if not task.done()))
+    await asyncio.gather(*running)
 
 
 def _activity(stage: Stage, caller: Caller) -> Callable:

@@ -13,13 +13,12 @@ from corex.stages import Stage
 from corex.v1.gateway_pb2 import JOB_STATE_SUCCEEDED, JobProgress
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import Batch
-from corex_services.jobs.fulfilment import FanOut
+from corex_services.jobs.fulfilment import ATTEMPTS, LONGEST_RETRY_SECONDS, FanOut
 
 WORKFLOW, SETTLE = "CorexExplain", "Settle"
 QUEUE = "corex"
 JOB_MEMO, PROGRESS_MEMO = "job", "progress"
 HEARTBEAT_TIMEOUT = timedelta(seconds=15)
-ATTEMPTS = 10
 
 
 def queue_of(service: str) -> str:
@@ -58,7 +57,7 @@ async def _call(stage: Stage, requests: Sequence[Message]) -> list[Message]:
             start_to_close_timeout=timedelta(days=1),
             heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=RetryPolicy(
-                maximum_interval=timedelta(seconds=30), maximum_attempts=ATTEMPTS
+                maximum_interval=timedelta(seconds=LONGEST_RETRY_SECONDS), maximum_attempts=ATTEMPTS
             ),
         )
     except exceptions.ActivityError as error:

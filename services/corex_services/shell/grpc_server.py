@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from corex.errors import CorexError, InputError, UnavailableError
+from corex.errors import CorexError, InputError
 from corex_services.shell import statuses
 from corex_services.shell.health import Health
 from corex_services.shell.metrics import observed
@@ -44,9 +44,9 @@ class GrpcServer(grpc.aio.ServerInterceptor):
 
     @asynccontextmanager
     async def listening(
-        self, address: str, credentials: grpc.ServerCredentials | None, drain_seconds: float
+        self, address: str, credentials: grpc.ServerCredentials | None
     ) -> AsyncIterator[int]:
-        """Gives the port. On the way out, running calls get `drain_seconds` to end."""
+        """Gives the port. On the way out, running calls get the time that is left."""
         server = grpc.aio.server(interceptors=[self], options=_OPTIONS)
         names = [service.full_name for service in self.servicers]
         await self.health.register(names)
@@ -71,7 +71,7 @@ class GrpcServer(grpc.aio.ServerInterceptor):
         finally:
             # Not the server's own grace, which would wait for those who watch its health.
             if self._calls:
-                await asyncio.wait(self._calls, timeout=drain_seconds)
+                await asyncio.wait(self._calls, timeout=self.health.drain_seconds_left())
             await server.stop(0.2)
 
     async def intercept_service(
@@ -116,8 +116,7 @@ class GrpcServer(grpc.aio.ServerInterceptor):
         )
 
     def _admit(self) -> None:
-        if self.health.draining.is_set():
-            raise UnavailableError("The server is shutting down. Try again.")
+        self.health.admit()
         if task := asyncio.current_task():
             self._calls.add(task)
             task.add_done_callback(self._calls.discard)

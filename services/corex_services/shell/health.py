@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterable
 
 from grpc_health.v1.health import aio
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
+from corex.errors import UnavailableError
 from corex_services.shell.statuses import public
 
 Probe = Callable[[], Awaitable[object]]  # raises unless all is well
@@ -22,11 +24,11 @@ class Health:
     def __init__(self) -> None:
         self.servicer = aio.HealthServicer()
         self.ready, self.draining = asyncio.Event(), asyncio.Event()
-        self._names = {""}
+        self._names, self._drain_ends = {""}, 0.0
 
     async def register(self, names: Iterable[str]) -> None:
         self._names.update(names)
-        await self._publish(self.ready.is_set())
+        await self.publish(self.ready.is_set())
 
     async def keep_probing(self, probes: list[Probe]) -> None:
         known: str | None = None
@@ -34,15 +36,23 @@ class Health:
             problem = await _problem(probes)
             if problem != known:
                 log.log(logging.WARNING if problem else logging.INFO, problem or "ready")
-                await self._publish(not problem)
+                await self.publish(not problem)
             known = problem
             await asyncio.sleep(SECONDS_WHEN_NOT if problem else SECONDS_WHEN_READY)
 
-    async def drain(self) -> None:
-        self.draining.set()
-        await self._publish(False)
+    def drain_seconds_left(self) -> float:
+        return max(self._drain_ends - time.monotonic(), 0)
 
-    async def _publish(self, ready: bool) -> None:
+    def admit(self) -> None:
+        if self.draining.is_set():
+            raise UnavailableError("The server is shutting down. Try again.")
+
+    async def drain(self, seconds: float) -> None:
+        self._drain_ends = time.monotonic() + seconds
+        self.draining.set()
+        await self.publish(False)
+
+    async def publish(self, ready: bool) -> None:
         ready = ready and not self.draining.is_set()
         (self.ready.set if ready else self.ready.clear)()
         await self.servicer.set(LIVENESS, HealthCheckResponse.SERVING)

@@ -1,6 +1,7 @@
 """An HTTP server with /healthz, /metrics, tokens, metrics, statuses and draining."""
 
 import asyncio
+import math
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -52,6 +53,7 @@ class Guard:
     async def _call(self, authorization: str | None, scope: Scope, *more: Any) -> None:
         with observed(self.name, "unknown"):
             logs.current()["user"] = self.tokens.holder(authorization)
+            self.health.admit()
             if not self.app:
                 raise NotFoundError("This port has only /healthz and /metrics.")
             try:
@@ -77,9 +79,9 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def listening(
-    app: ASGIApp, host: str, port: int, tls: ssl.SSLContext | None, drain_seconds: int
+    app: ASGIApp, host: str, port: int, tls: ssl.SSLContext | None, health: Health
 ) -> AsyncIterator[int]:
-    """Gives the port. On the way out, running requests get `drain_seconds` to end."""
+    """Gives the port. On the way out, running requests get the time that is left."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -96,7 +98,6 @@ async def listening(
         server_header=False,
         lifespan="off",
         ws="none",
-        timeout_graceful_shutdown=drain_seconds,
         ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     server = _Server(config)
@@ -104,5 +105,6 @@ async def listening(
     try:
         yield listener.getsockname()[1]
     finally:
+        config.timeout_graceful_shutdown = math.ceil(health.drain_seconds_left())
         server.should_exit = True
         await serving

@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
 import signal
-from collections.abc import Mapping
+import threading
+from collections.abc import Coroutine, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from typing import Any
 
 from google.protobuf.descriptor import ServiceDescriptor
 from starlette.types import ASGIApp
@@ -16,6 +19,7 @@ from corex_services.shell.health import Health, Probe
 from corex_services.shell.tls import Tls
 from corex_services.shell.tokens import Tokens, token_in
 
+EXIT_SECONDS = 4  # after the time to drain
 log = logging.getLogger(__name__)
 
 
@@ -55,7 +59,7 @@ class Process(AsyncExitStack):
     async def serve_http(self, label: str, app: ASGIApp, port: int) -> None:
         options, tls = self.options, self.tls.http_server()
         port = await self.enter_async_context(
-            http_server.listening(app, options.host, port, tls, options.drain)
+            http_server.listening(app, options.host, port, tls, self.health)
         )
         self.addresses[label] = f"{'https' if tls else 'http'}://{self._address(port)}"
 
@@ -68,9 +72,7 @@ class Process(AsyncExitStack):
     ) -> None:
         credentials = None if plain else self.tls.grpc_server()
         server = GrpcServer(servicers, self.tokens, self.health)
-        port = await self.enter_async_context(
-            server.listening(self._address(port), credentials, self.options.drain)
-        )
+        port = await self.enter_async_context(server.listening(self._address(port), credentials))
         self.addresses[label] = self._address(port)
 
     async def serve_monitoring(self) -> None:
@@ -80,15 +82,17 @@ class Process(AsyncExitStack):
         if self.options.metrics_port is not None:
             await self.serve_http("metrics", self.guard(None), self.options.metrics_port)
 
-    def in_background(self, task: asyncio.Task) -> None:
-        """If the task fails, so does the process."""
+    def in_background(self, work: Coroutine[Any, Any, None], drains: bool = False) -> None:
+        """If it fails, so does the process. It is cancelled at the end, unless it `drains`."""
+        task = asyncio.create_task(work)
 
         def stop_if_failed(task: asyncio.Task) -> None:
             if not task.cancelled() and task.exception():
                 self.stopping.set()
 
         async def end() -> None:
-            task.cancel()
+            if not drains:
+                task.cancel()
             await asyncio.wait([task])
             if not task.cancelled():
                 task.result()
@@ -98,10 +102,17 @@ class Process(AsyncExitStack):
 
     async def run(self) -> None:
         log.info("listening", extra=self.addresses)
-        self.in_background(asyncio.create_task(self.health.keep_probing(self.probes)))
+        self.in_background(self.health.keep_probing(self.probes))
         await self.stopping.wait()
         log.info("draining")
-        await self.health.drain()
+
+    async def __aexit__(self, *details: Any) -> Any:
+        await self.health.drain(self.options.drain)
+        # Temporal's worker waits long for a server that is gone, and a thread cannot be stopped.
+        backstop = threading.Timer(self.options.drain + EXIT_SECONDS, os._exit, [1])
+        backstop.daemon = True
+        backstop.start()
+        return await super().__aexit__(*details)
 
     def _address(self, port: int) -> str:
         host = self.options.host

@@ -87,7 +87,16 @@ def unprefixed(state: State, model: nn.Module) -> State:
 
 
 def load_weights(model: nn.Module, checkpoint: Checkpoint) -> None:
-    state, source = unprefixed(checkpoint.state, model), checkpoint.source
+    try:
+        model.load_state_dict(fitting_state(model, checkpoint), strict=False)
+    except RuntimeError as error:
+        raise InputError(
+            f"The weights in {checkpoint.source} cannot be loaded ({summary(error)})."
+        ) from error
+
+
+def fitting_state(model: nn.Module, checkpoint: Checkpoint) -> State:
+    state = unprefixed(checkpoint.state, model)
     expected = model.state_dict()
     problems = {
         "missing": [key for key in expected if key not in state and not key.endswith(_OPTIONAL)],
@@ -103,13 +112,10 @@ def load_weights(model: nn.Module, checkpoint: Checkpoint) -> None:
     if any(problems.values()):
         detail = "; ".join(f"{kind}: {_some(keys)}" for kind, keys in problems.items() if keys)
         raise InputError(
-            f"The weights in {source} do not fit the model. Keys {detail}. "
+            f"The weights in {checkpoint.source} do not fit the model. Keys {detail}. "
             "Give the architecture that they were trained with."
         )
-    try:
-        model.load_state_dict(state, strict=False)
-    except RuntimeError as error:
-        raise InputError(f"The weights in {source} cannot be loaded ({summary(error)}).") from error
+    return state
 
 
 def _some(keys: list) -> str:

@@ -63,23 +63,31 @@ def _check_graph(network: Network) -> None:
     for node in others:
         if not _is_sound(network, node):
             raise ValueError(f"the operation {node.name} is malformed")
+        one_map = len(node.shape) == 4 and node.shape[0] == 1
+        if min(node.shape, default=1) < 1 or (node.kind is Kind.CONVOLUTION and not one_map):
+            raise node.refuse(
+                f"has no relevance rule for the shape {node.shape}",
+                "Keep each image one row of the batch, and make no empty tensor.",
+            )
 
 
 def _is_sound(network: Network, node: Node) -> bool:
     read = [name for name in references([*node.arguments.values()]) if name in network.nodes]
-    if not read or sorted(read) != sorted(node.inputs) or min(node.shape, default=1) < 1:
+    if not read or sorted(read) != sorted(node.inputs):
         return False
     if node.kind is not Kind.MOVE and len(read) != 1 + (node.kind is Kind.SUM):
         return False
-    if node.kind is Kind.CONVOLUTION:
-        return len(node.shape) == 4 and node.shape[0] == 1
     return node.kind not in _ELEMENTWISE or all(network.nodes[n].shape == node.shape for n in read)
 
 
 @torch.inference_mode()
 def _check_shapes(network: Network, device: str) -> None:
     """Only floats may flow, so that no shape can depend on the image."""
-    values = {name: weight.to(device) for name, weight in network.weights.items()}
+    values = {
+        # A boolean index gives a shape by its values, which the meta device would drop.
+        name: weight if weight.dtype is torch.bool else weight.to(device)
+        for name, weight in network.weights.items()
+    }
     values[INPUT] = torch.zeros(network.nodes[INPUT].shape, device=device)
     for node in list(network.nodes.values())[1:]:
         value = values[node.name] = node.evaluate(values)

@@ -6,14 +6,17 @@ A model describes its input and classes in `pretrained_cfg`, a dict with timm's 
 import difflib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import timm
+import torch
 import torchvision
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
-from corex.errors import InputError, summary
-from corex.models.checkpoints import Checkpoint, load_weights, unprefixed
+from corex.errors import InputError, UnsupportedModelError, summary
+from corex.models.checkpoints import Checkpoint, fitting_state, load_weights, unprefixed
 
 IMAGENET_CLASSES = 1000
 
@@ -88,14 +91,36 @@ def torchvision_config(model: nn.Module, preset: Any = None) -> dict[str, Any]:
     return config
 
 
+class _Weightless(TorchFunctionMode):
+    """Layers take no memory. Unlike on the meta device, a constructor can still do arithmetic."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return func(*args, **(kwargs or {}) | ({"device": "meta"} if func is torch.empty else {}))
+
+
+def _outline(build: Callable[[], nn.Module]) -> nn.Module:
+    try:
+        with _Weightless():
+            return build()
+    except RuntimeError as error:  # timm's hybrid transformers run their stem as they are built
+        raise UnsupportedModelError(
+            f"The architecture cannot be built without its weights ({summary(error)}). Give a CNN."
+        ) from error
+
+
 def _with_weights(build: Callable[..., nn.Module], weights: Checkpoint) -> nn.Module:
-    """The architecture with as many classes as the checkpoint has."""
+    """The architecture with as many classes as the checkpoint has.
+
+    It is built only once the weights are known to fit, so it is no larger than they are.
+    """
+    outline = _outline(build)
+    path, classifier = _classifier(outline)
+    own = unprefixed(weights.state, outline).get(f"{path}.weight")
+    if own is not None and own.ndim and own.numel() and len(own) != len(classifier.weight):
+        build = partial(build, num_classes=len(own))
+        outline = _outline(build)
+    fitting_state(outline, weights)
     model = build()
-    state = unprefixed(weights.state, model)
-    path, classifier = _classifier(model)
-    classes = len(state.get(f"{path}.weight", classifier.weight))
-    if classes != len(classifier.weight):
-        model = build(num_classes=classes)
     load_weights(model, weights)
     return model
 
