@@ -24,6 +24,7 @@ from corex_services.jobs.outcomes import Outcomes
 from corex_services.jobs.temporal import TemporalEngine
 from corex_services.jobs.worker import work
 from corex_services.shell import logs
+from corex_services.shell.credentials import channel_credentials
 from corex_services.shell.grpc_server import GrpcServer
 from corex_services.shell.health import Health
 from corex_services.shell.metrics import observed
@@ -58,7 +59,7 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
     async with Process(
         "gateway" if public else name, options, tokens or [("default", made)]
     ) as process:
-        process.probes.append(lambda: asyncio.to_thread(store.check))
+        process.probes["the store"] = lambda: asyncio.to_thread(store.check)
         await process.serve_monitoring()
         if name == "serve":
             await _everything(process, store)
@@ -128,13 +129,15 @@ def _worker(
 
 def _temporal(process: Process) -> TemporalEngine:
     engine = TemporalEngine(_required(TEMPORAL))
-    process.probes.append(engine.check)
+    process.probes["Temporal"] = engine.check
     return engine
 
 
 def _remote(process: Process, services: Collection[str]) -> dict[str, Endpoint]:
     return {
-        name: Endpoint(_required(_variable(name)), service_token(), process.tls.grpc_client())
+        name: Endpoint(
+            _required(_variable(name)), service_token(), channel_credentials(process.tls)
+        )
         for name in services
     }
 

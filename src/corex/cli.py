@@ -1,6 +1,7 @@
 """The `corex` command. Options that are left out take the library's defaults."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -181,6 +182,7 @@ def service(name: str, **options: Any) -> None:
 
 def _start(name: str, options: dict[str, Any]) -> None:
     output = sys.stdout
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its core writes lines that are no JSON
     with _working():
         from corex_services.main import Options, start
 

@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import ssl
 import tempfile
 import time
 import uuid
@@ -36,6 +35,7 @@ from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import explain_options
 from corex.store import NETWORK_FILE
+from corex.tls import Tls
 from corex.v1 import gateway_pb2 as api
 
 Reply = TypeVar("Reply", bound=Message)
@@ -63,7 +63,7 @@ class Client:
             base_url=f"{url.rstrip('/')}/v1/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx2.Timeout(3600, connect=10),
-            verify=_tls_context(),
+            verify=Tls.from_environment().http_client(),
         )
 
     def __enter__(self) -> Self:
@@ -260,7 +260,8 @@ class Client:
             response.read()
         except httpx2.TransportError as error:
             raise UnavailableError(
-                f"The server {self.url} cannot be reached ({summary(error)}). Check the URL."
+                f"The server {self.url} cannot be reached ({summary(error)}). Check the URL. If it "
+                "serves TLS, use https, with COREX_TLS_CA and perhaps COREX_TLS_CERT and _KEY."
             ) from error
         try:
             failure = api.Failure(**response.json()["error"])
@@ -291,16 +292,3 @@ def _read(file: Path) -> bytes:
         return file.read_bytes()
     except OSError as error:
         raise InputError(f"{file} cannot be read ({error.strerror}). Check the path.") from error
-
-
-def _tls_context() -> ssl.SSLContext | bool:
-    authority, certificate, key = (os.environ.get(f"COREX_TLS_{n}") for n in ("CA", "CERT", "KEY"))
-    if not (authority or certificate):
-        return True
-    try:
-        context = ssl.create_default_context(cafile=authority or None)
-        if certificate:
-            context.load_cert_chain(certificate, key or None)
-    except OSError as error:
-        raise InputError(f"A COREX_TLS_* file cannot be used ({summary(error)}).") from error
-    return context

@@ -27,6 +27,10 @@ class NotFoundError(InputError):
     reason = "NOT_FOUND"
 
 
+class WrongMethodError(InputError):
+    reason = "WRONG_METHOD"
+
+
 class MissingArtifactError(InputError):
     reason = "MISSING_ARTIFACT"
 

@@ -31,7 +31,7 @@ class Progress:
         """Show what a server reports."""
         groups = groupby(reports, lambda report: (report.stage, report.total))
         with ExitStack() as shown:
-            bar = None
+            bar, problem = None, ""
             for (name, total), own in groups:
                 if name and bar is not None and bar.total:
                     bar.update(bar.total - bar.n)  # it ended between two reports
@@ -39,7 +39,10 @@ class Progress:
                 bar = shown.enter_context(self.stage(name, total if total > 1 else None, "shard"))
                 for report in own:
                     bar.update(report.done - bar.n)
+                    if report.problem not in ("", problem):
+                        problem = report.problem
+                        self.say(f"Waiting. {problem}")
 
     def say(self, text: str) -> None:
         if self.show:
-            print(text, file=sys.stderr)
+            tqdm.write(text, sys.stderr)

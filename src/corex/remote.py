@@ -1,6 +1,5 @@
 """A gateway as the place where the job of `corex.explain` is done."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from corex.client import Client
@@ -36,8 +35,12 @@ class Server:
                 run = client.wait(job, self.progress.show)
             except KeyboardInterrupt:
                 client.patience = 0
-                with suppress(CorexError):
+                try:
                     client.cancel_job(job)
+                except CorexError as error:
+                    self.progress.say(
+                        f"The job {job} could not be cancelled, and may go on. {error}"
+                    )
                 raise
         return replace(run, network_bytes=lambda: self.network)
 

@@ -14,7 +14,7 @@ from minio.error import MinioException, S3Error
 from corex.errors import InputError, UnavailableError
 from corex.store import Store
 
-PART_BYTES = 64 * 2**20
+PART_BYTES = 16 * 2**20
 
 
 class S3Store(Store):
@@ -33,10 +33,12 @@ class S3Store(Store):
             raise InputError("AWS_ENDPOINT_URL must be http://HOST:PORT or https://HOST:PORT.")
         # The client's own pool waits five minutes for a server that is gone.
         pool = urllib3.PoolManager(
-            timeout=urllib3.Timeout(connect=5, read=60),
+            timeout=urllib3.Timeout(connect=3, read=10),
             maxsize=32,
             ca_certs=os.environ.get("SSL_CERT_FILE") or certifi.where(),
-            retries=urllib3.Retry(3, backoff_factor=0.2, status_forcelist=[500, 502, 503, 504]),
+            retries=urllib3.Retry(
+                3, read=1, backoff_factor=0.2, status_forcelist=[500, 502, 503, 504]
+            ),
         )
         with self._reaching():
             self.client = Minio(

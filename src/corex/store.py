@@ -96,7 +96,8 @@ class Store(ABC):
             self.delete(_key(artifact))
         raise MissingArtifactError(
             f"The store's artifact {artifact.digest[:12]} is missing or damaged. "
-            "Run the command or the upload again, and it will be made anew."
+            "Run the command or the upload again, and it will be made anew. "
+            "If it is a server's, check that all of its parts have one COREX_STORE."
         )
 
     def put_message(self, message: Message) -> Artifact:
@@ -147,32 +148,29 @@ class FolderStore(Store):
         self.root = root
 
     def check(self) -> None:
-        try:
+        with _using_folder():
             self.root.mkdir(parents=True, exist_ok=True)
-            self.write("results/.check", b"1")
-        except OSError as error:
-            raise UnavailableError(
-                f"The store cannot be written to ({error.strerror}). Check COREX_STORE."
-            ) from error
+        self.write("results/.check", b"1")
 
     def read(self, key: str) -> bytes | None:
-        try:
+        with _using_folder(), suppress(FileNotFoundError):
             return (self.root / key).read_bytes()
-        except FileNotFoundError:
-            return None
+        return None
 
     def write(self, key: str, data: bytes) -> None:
-        # It holds the user's images and weights, so others may not enter.
-        (self.root / key.partition("/")[0]).mkdir(mode=0o700, exist_ok=True)
-        (self.root / key).parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.root / key) as scratch:
-            scratch.write_bytes(data)
+        with _using_folder():
+            # It holds the user's images and weights, so others may not enter.
+            (self.root / key.partition("/")[0]).mkdir(mode=0o700, exist_ok=True)
+            (self.root / key).parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self.root / key) as scratch:
+                scratch.write_bytes(data)
 
     def exists(self, key: str) -> bool:
         return (self.root / key).is_file()
 
     def delete(self, key: str) -> None:
-        (self.root / key).unlink(missing_ok=True)
+        with _using_folder():
+            (self.root / key).unlink(missing_ok=True)
 
     def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
         """Links are no part of a store, so that no key leads out of it."""
@@ -189,6 +187,16 @@ class FolderStore(Store):
             with suppress(FileNotFoundError):
                 if stat.S_ISREG((found := (base / name).lstat()).st_mode):
                     yield name, found.st_size
+
+
+@contextmanager
+def _using_folder() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(
+            f"The store's folder cannot be used ({error.strerror}). Check COREX_STORE."
+        ) from error
 
 
 def store_at(location: PathLike) -> Store:

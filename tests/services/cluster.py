@@ -24,6 +24,7 @@ from tests.tools import program
 ROOT = Path(__file__).parents[2]
 TOKEN, OTHER_TOKEN, SERVICE_TOKEN = "token-of-ci", "token-of-audit", "token-of-services"
 SLIM = ("relations", "induction", "verbalization", "gateway", "worker")
+_PORTS = iter(range(20_000 + os.getpid() % 20 * 500, 32_000))
 _OURS = ("COREX_", "AWS_", "TEMPORAL_", "PYTHONPATH")
 
 
@@ -37,8 +38,11 @@ def until(condition, seconds=120):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Never the same twice, and below those that the system hands out before a server binds it."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free.")
 
 
 def bearer(token=TOKEN):

@@ -180,6 +180,7 @@ def test_bad_requests_make_no_job(client, http, gateway, network, squares):
         ("jobs?page_size=-1", 400),
         ("jobs?size=1", 400),
         ("x", 404),
+        ("jobs/x/cancel", 405),
         ("jobs/x/events", 404),
     ]:
         assert http.get(f"/v1/{path}").status_code == status
@@ -260,7 +261,7 @@ def test_the_cli_names_a_wrong_server_or_token(served, squares, tmp_path, monkey
     job = ["explain", "--model", MODEL, "--images", squares, "--target", "red", "--out", tmp_path]
     for token, options, code, message in [
         ("", [served.url], 2, "Set COREX_TOKEN"),
-        ("wrong", [served.url], 2, "no valid token"),
+        ("wrong", [served.url], 2, "token is not valid"),
         (TOKEN, [served.target], 2, "is no URL"),
         (TOKEN, [served.url, "--device=cpu"], 2, "its own device"),
         (TOKEN, [served.url, "--layer=fc"], 2, "Name a module"),

@@ -213,6 +213,40 @@ def test_without_temporal_no_job_is_said_to_be_cancelled(client, deployment, tem
         assert len(part.records()) == len(part.log.read_text().splitlines())
 
 
+@pytest.mark.parametrize("on_temporal", [False, True])
+def test_a_job_says_what_holds_it_up(on_temporal, deployment, slim_python, start_job, tmp_path):
+    with cluster.Corex(
+        "relations", deployment.settings, tmp_path / "late", python=slim_python
+    ) as late:
+        late.kill()
+        settings = deployment.settings | {
+            "TEMPORAL_NAMESPACE": "other",
+            "COREX_RELATIONS_ADDRESS": late.target,
+        }
+        if not on_temporal:
+            settings["COREX_TEMPORAL_ADDRESS"] = ""
+        with cluster.Corex("serve", settings, tmp_path / "log", python=slim_python) as server:
+            client = corex.Client(server.ready().url, TOKEN)
+            id = start_job(client)
+            stuck = next(job.progress for job in client.watch(id) if job.progress.problem)
+            assert (stuck.stage, stuck.done) == ("relations", 0)
+            assert "The relations service cannot be reached" in stuck.problem
+            late.start()
+            assert [rule["text"] for rule in client.wait(id).rules] == RULES
+
+
+def test_a_worker_on_another_store_fails_its_jobs(deployment, slim_python, start_job, tmp_path):
+    settings = deployment.settings | {"TEMPORAL_NAMESPACE": "other"}
+    elsewhere = settings | {"COREX_STORE": tmp_path}
+    with (
+        cluster.Corex("gateway", settings, tmp_path / "gateway", python=slim_python) as gateway,
+        cluster.Corex("worker", elsewhere, tmp_path / "worker", python=slim_python),
+    ):
+        client = corex.Client(gateway.ready().url, TOKEN)
+        with pytest.raises(errors.MissingArtifactError, match="Give the worker the same"):
+            client.wait(start_job(client))
+
+
 def test_sigterm_lets_an_upload_to_serve_end(network, tmp_path):
     data, release = network(), threading.Event()
 

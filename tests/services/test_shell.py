@@ -180,6 +180,7 @@ def test_readiness_follows_the_store(slim_python, tmp_path):
         ("relations", {"COREX_SERVICE_TOKEN": ""}, "Set COREX_SERVICE_TOKEN"),
         ("relations", {"COREX_SERVICE_TOKEN": TOKEN}, "also a user's token"),
         ("relations", {"COREX_TLS_CLIENT_CA": sys.executable}, "needs both"),
+        ("relations", {"COREX_TLS_CA": "nowhere"}, "COREX_TLS_CA cannot be used"),
         ("relations", {"COREX_STORE": "gs://x"}, "is unknown"),
         ("relations", {}, "Cannot listen on"),
         ("crp", {}, "needs torch"),

@@ -76,8 +76,17 @@ def test_every_way_to_send_a_folder_gives_one_data_set(
     zips = [
         zipped(pictures | litter),
         zipped({f"./{path}": content for path, content in pictures.items()}, zipfile.ZIP_STORED),
-        zipped(inside | {"photos/": b"", "photos/labels.csv": b"a,b", "__MACOSX/._photos": b""}),
+        zipped(
+            inside
+            | {
+                "README.txt": b"text",
+                "photos/": b"",
+                "photos/labels.csv": b"a,b",
+                "__MACOSX/._photos": b"",
+            }
+        ),
         zipped({path.replace("/", "\\"): content for path, content in inside.items()}, system=0),
+        zipped({path.replace("/", "\\"): content for path, content in inside.items()}),
         zipped(placeholder).replace(b"@@@", "猫".encode()),  # as macOS writes it: without the flag
     ]
     ids = [http.post("/v1/datasets", content=data, headers=ZIP).json()["id"] for data in zips]
@@ -93,7 +102,7 @@ def test_every_way_to_send_a_folder_gives_one_data_set(
     ids.append(Stub(gateway)("UploadDataset", pieces).dataset.id)
     ids.append(client.import_dataset("imports/photos/").id)
     ids += [client.upload_dataset(path).id for path in (tmp_path, tmp_path / "all.zip")]
-    assert ids == [ids[0]] * 11
+    assert ids == [ids[0]] * 12
     assert paths_in(ids[0]) == sorted(pictures)
     assert [dataset.id for dataset in client.datasets()].count(ids[0]) == 1
     assert len(gateway.records(message="dataset created", dataset_id=ids[0], user="ci")) == 1
@@ -160,7 +169,7 @@ def test_bad_and_oversized_data_sets_are_refused(http, gateway, pictures):
         (zipped(pictures, zipfile.ZIP_BZIP2), 400, "deflate"),
         (zipped({"a/1.png": b"", "a//1.png": b""}), 400, "twice"),
         (zipped({"a.png": b"P5 10000 10000 255 "}), 400, "80 megapixels"),
-        (zipped({"a.png": bytes(20_000_001)}), 413, "20,000,000 bytes in one file"),
+        (zipped({"a.png": bytes(20_000_001)}), 413, "20,000,000 bytes in one file, and 'a.png'"),
         (zipped(dict.fromkeys("ab", bytes(16_000_000))), 413, "30,000,000 unpacked bytes"),
         (zipped({f"{n}.png": b"" for n in range(501)}), 413, "500 files"),
         (zipped({f"{n}{'x' * 3000}": b"" for n in range(1000)}), 413, "list of a zip's files"),

@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp
 
-from corex.errors import InputError, NotFoundError
+from corex.errors import InputError, NotFoundError, WrongMethodError
 from corex.v1 import gateway_pb2 as api
 from corex_services.gateway.core import Gateway
 from corex_services.gateway.jobs import IMAGES_AT_ONCE
@@ -61,9 +61,8 @@ def rest_app(gateway: Gateway, guard: Callable[[ASGIApp], ASGIApp]) -> FastAPI:
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
-    raise NotFoundError(
-        f"There is no {request.method} {request.scope['path'][:200]}. See /openapi.json."
-    )
+    kind = WrongMethodError if getattr(error, "status_code", 0) == 405 else NotFoundError
+    raise kind(f"There is no {request.method} {request.scope['path'][:200]}. See /openapi.json.")
 
 
 def _endpoint(gateway: Gateway, route: Route, bodies: Slots) -> Callable:
@@ -155,7 +154,8 @@ def _parsed(fields: dict[str, Any], kind: type[Parsed]) -> Parsed:
     try:
         return json_format.ParseDict(fields, kind())
     except (json_format.ParseError, OverflowError, SystemError, ValueError) as error:
-        raise InputError(f"The request is malformed: {' '.join(str(error).split())}") from error
+        cause = str(error).partition("\n")[0]  # the rest lists the fields in another spelling
+        raise InputError(f"The request is malformed. {cause} See /openapi.json.") from error
 
 
 def _document(route: Route, response: Message) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from corex.errors import InputError, summary
 from corex.images.folder import Listing, is_litter, no_images_error
 from corex.paths import printable
 from corex.store import Store
+from corex.v1.common_pb2 import SkippedImage
 from corex.v1.gateway_pb2 import Limits, UploadDatasetRequest
 from corex_services.gateway.limits import check_limit
 
@@ -27,7 +29,7 @@ _DOS = 0  # the system that made a zip
 class Spool:
     def __init__(self, folder: Path, limits: Limits, store: Store) -> None:
         self.folder, self.limits, self.store = folder, limits, store
-        self.listing = Listing()
+        self._skipped: list[SkippedImage] = []
         self._locations: dict[str, Path] = {}
         self._zip, self._prefix = folder / "zip", ""
         self._kinds: set[str] = set()
@@ -50,7 +52,7 @@ class Spool:
             self._prefix = piece.prefix
         elif kind == "skipped":
             check_limit(piece.skipped.ByteSize(), 2 * MAX_TEXT, "bytes about one skipped file")
-            self.listing.skipped.append(piece.skipped)
+            self._skipped.append(piece.skipped)
             self._check_count(0)
 
     def finish(self) -> Listing:
@@ -58,12 +60,17 @@ class Spool:
             self._unzip()
         elif "prefix" in self._kinds:
             self._import()
+        listing = Listing()
         for path, location in sorted(self._locations.items()):
             if not _is_litter(path):
-                self.listing.add(location, path)
-        if not self.listing.files:
-            raise no_images_error("the upload", self.listing.skipped)
-        return self.listing
+                listing.add(location, path)
+        if "zip" in self._kinds:
+            listing = _inside_top_folder(listing)
+        listing.skipped += self._skipped
+        if not listing.files:
+            where = f"the store's folder {self._prefix!r}" if self._prefix else "the upload"
+            raise no_images_error(where, listing.skipped)
+        return listing
 
     def _begin(self, given: str) -> None:
         path = _relative(given)
@@ -76,21 +83,23 @@ class Spool:
     def _append(self, chunk: bytes) -> None:
         self._file_bytes += len(chunk)
         self._unpacked_bytes += len(chunk)
-        self._check_bytes(self._unpacked_bytes, self._file_bytes)
-        with next(reversed(self._locations.values())).open("ab") as stream:
+        path, location = next(reversed(self._locations.items()))
+        self._check_bytes(self._unpacked_bytes, path, self._file_bytes)
+        with location.open("ab") as stream:
             stream.write(chunk)
 
     def _check_count(self, more: int) -> None:
-        count = len(self._locations) + len(self.listing.skipped) + more
+        count = len(self._locations) + len(self._skipped) + more
         check_limit(count, self.limits.files, "files in a data set")
 
-    def _check_bytes(self, total: int, largest: int) -> None:
+    def _check_bytes(self, total: int, path: str, size: int) -> None:
         check_limit(total, self.limits.unpacked_bytes, "unpacked bytes in a data set")
-        check_limit(largest, self.limits.file_bytes, "bytes in one file")
+        check_limit(size, self.limits.file_bytes, f"bytes in one file, and {path!r} has more")
 
-    def _check_ahead(self, sizes: list[int]) -> None:
+    def _check_ahead(self, sizes: dict[str, int]) -> None:
         self._check_count(len(sizes))
-        self._check_bytes(sum(sizes), max(sizes, default=0))
+        path, size = max(sizes.items(), key=lambda item: item[1], default=("", 0))
+        self._check_bytes(sum(sizes.values()), path, size)
 
     def _import(self) -> None:
         folder = _relative(self._prefix)
@@ -103,7 +112,7 @@ class Spool:
         for name, size in self.store.entries(folder):
             sizes[name] = size
             self._check_count(len(sizes))
-        self._check_ahead([*sizes.values()])
+        self._check_ahead(sizes)
         for name in sizes:
             self._begin(printable(name))
             self._append(self.store.read(f"{folder}/{name}") or b"")
@@ -112,11 +121,9 @@ class Spool:
         try:
             with _Zip(self._zip, self.limits.files) as file, zipfile.ZipFile(file) as archive:
                 entries = list(_entries(archive))
-                self._check_ahead([entry.file_size for _, entry in entries])
-                tops = {"".join(path.partition("/")[:2]) for path, _ in entries}
-                top = tops.pop() if len(tops) == 1 else ""
+                self._check_ahead({path: entry.file_size for path, entry in entries})
                 for path, entry in entries:
-                    self._begin(path.removeprefix(top) or path)
+                    self._begin(path)
                     with archive.open(entry) as stream:
                         for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
                             self._append(chunk)
@@ -124,7 +131,8 @@ class Spool:
             raise
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
             raise InputError(
-                f"The upload is no zip, or a damaged one ({summary(error)}). Pack it anew."
+                f"The upload is no zip, or a damaged one ({summary(error)}). Pack it anew. "
+                "A prefix needs the header 'Content-Type: application/json'."
             ) from error
 
 
@@ -146,8 +154,12 @@ class _Zip(io.FileIO):
 
 
 def _entries(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+    # Some Windows programs write backslashes. Beside slashes from Unix, they are part of a name.
+    flat = not any("/" in name for name in archive.namelist())
     for entry in archive.infolist():
         name = _name(entry)
+        if flat or entry.create_system == _DOS:
+            name = name.replace("\\", "/")
         if name.endswith("/") or _is_litter(path := _relative(name)):
             continue
         # Only these two can be unpacked a bounded piece at a time.
@@ -163,12 +175,24 @@ def _entries(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
-    """Windows writes backslashes. Unix and macOS write UTF-8, often without the flag for it."""
-    if entry.create_system == _DOS:
-        return entry.filename.replace("\\", "/")
-    if entry.flag_bits & 0x800:
+    """Unix and macOS write UTF-8, often without the flag for it."""
+    if entry.create_system == _DOS or entry.flag_bits & 0x800:
         return entry.filename
     return entry.orig_filename.encode("cp437").decode(errors="backslashreplace")
+
+
+def _inside_top_folder(listing: Listing) -> Listing:
+    """People zip the folder as often as its content."""
+    tops = {"".join(file.path.partition("/")[:2]) for file in listing.files}
+    if len(tops) != 1 or not (top := tops.pop()).endswith("/"):
+        return listing
+    return Listing(
+        [replace(file, path=file.path.removeprefix(top)) for file in listing.files],
+        [
+            SkippedImage(path=one.path.removeprefix(top), reason=one.reason)
+            for one in listing.skipped
+        ],
+    )
 
 
 def _relative(path: str) -> str:

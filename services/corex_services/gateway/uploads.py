@@ -128,8 +128,9 @@ class Uploads:
         data = file.read_bytes()
         if data[8:9] != b"{":  # after the length of its header, which is JSON
             raise InputError(
-                "The upload is no file of safetensors, and a server never unpickles. Save the "
-                "weights with safetensors.torch.save_model, or use `corex explain --server`."
+                f"The upload of {len(data):,} bytes is no file of safetensors, and a server never "
+                "unpickles. Save the weights with safetensors.torch.save_model and send the file "
+                "unchanged (curl --data-binary @FILE), or use `corex explain --server`."
             )
         return self.store.put(data)
 

@@ -14,7 +14,10 @@ class Engine(Protocol):
         """The job that now runs under this id, which may be an earlier one."""
 
     async def progress(self, job: JobRecord) -> JobProgress | None:
-        """None unless the job is running or queued. Raises StoppedError if others stopped it."""
+        """None if the engine does not know the job.
+
+        For one that has ended it may raise why: StoppedError, or else MissingArtifactError.
+        """
 
     async def stop(self, job: JobRecord) -> None:
         """From then on the job has an outcome, or `progress` raises StoppedError."""

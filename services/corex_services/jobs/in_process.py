@@ -1,6 +1,7 @@
 """Jobs as tasks of the gateway's own process."""
 
 import asyncio
+import copy
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -25,11 +26,12 @@ MAX_DEATHS = 5
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Running:
     job: JobRecord
     progress: JobProgress
     task: asyncio.Task
+    service: str = ""  # the one that it called last
 
 
 class InProcessEngine:
@@ -46,8 +48,11 @@ class InProcessEngine:
         return self._running[id].job
 
     async def progress(self, job: JobRecord) -> JobProgress | None:
-        running = self._own(job)
-        return running.progress if running else None
+        if not (running := self._own(job)):
+            return None
+        progress = copy.deepcopy(running.progress)
+        progress.problem = self.caller.problem(running.service) if running.service else ""
+        return progress
 
     async def stop(self, job: JobRecord) -> None:
         await self.outcomes.settle(job.uid, JobOutcome(state=JOB_STATE_CANCELLED))
@@ -66,7 +71,9 @@ class InProcessEngine:
         with logs.fields(job_id=job.info.id):
             async with self._counting_deaths(job) as deaths:
                 if deaths < MAX_DEATHS:
-                    runner = FanOut(self._call, progress.CopyFrom, time.monotonic)
+                    runner = FanOut(
+                        partial(self._call, job.info.id), progress.CopyFrom, time.monotonic
+                    )
                     outcome = await runner.fulfil(order)
                 else:
                     outcome = failed(
@@ -90,10 +97,11 @@ class InProcessEngine:
         try:
             yield await _patiently(partial(asyncio.to_thread, count), math.inf)
         finally:
-            with suppress(UnavailableError, OSError):
+            with suppress(UnavailableError):
                 await asyncio.to_thread(store.delete, key)
 
-    async def _call(self, stage: Stage, requests: Sequence[Message]) -> list[Message]:
+    async def _call(self, id: str, stage: Stage, requests: Sequence[Message]) -> list[Message]:
+        self._running[id].service = stage.service
         return [
             await _patiently(partial(self.caller.call, stage, one), ATTEMPTS) for one in requests
         ]
@@ -103,7 +111,7 @@ async def _patiently(step: Callable[[], Awaitable[Result]], attempts: float) -> 
     """Outlast a restart of the store or of a service, as Temporal would."""
     pause = 1
     while (attempts := attempts - 1) > 0:
-        with suppress(UnavailableError, OSError):
+        with suppress(UnavailableError):
             return await step()
         await asyncio.sleep(pause)
         pause = min(2 * pause, LONGEST_RETRY_SECONDS)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.envconfig import ClientConfig
@@ -13,7 +14,7 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
-from corex.errors import ConflictError, StoppedError, UnavailableError
+from corex.errors import ConflictError, MissingArtifactError, StoppedError, UnavailableError
 from corex.v1.gateway_pb2 import JobProgress
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import JobRecord
@@ -69,11 +70,23 @@ class TemporalEngine:
 
     async def progress(self, job: JobRecord) -> JobProgress | None:
         own = await self._own(job)
-        if own and own.status in _STOPPED:
+        if not own:
+            return None
+        if own.status in _STOPPED:
             raise StoppedError("The workflow was stopped in Temporal.")
-        if own and own.status is WorkflowExecutionStatus.RUNNING:
-            return await own.memo_value(PROGRESS_MEMO, JobProgress(), type_hint=JobProgress)
-        return None
+        if own.status is not WorkflowExecutionStatus.RUNNING:
+            raise MissingArtifactError(
+                "The job's workflow has ended, but its outcome is not in the gateway's store. "
+                "Give the worker the same COREX_STORE, and create another job."
+            )
+        progress = await own.memo_value(PROGRESS_MEMO, JobProgress(), type_hint=JobProgress)
+        for pending in own.raw_description.pending_activities:
+            if pending.state == PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED:
+                problems = [pending.last_failure.message]
+            else:
+                problems = await own.data_converter.decode(pending.heartbeat_details.payloads)
+            progress.problem = progress.problem or "".join(problems)
+        return progress
 
     async def stop(self, job: JobRecord) -> None:
         """Terminating needs no worker, and activities notice it at their next heartbeat."""

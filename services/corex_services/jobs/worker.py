@@ -68,7 +68,7 @@ def _activity(stage: Stage, caller: Caller) -> Callable:
     @activity.defn(name=stage.method)
     async def call(batch: Batch) -> Batch:
         requests = [unpack_as(request, stage.request) for request in batch.messages]
-        beating = asyncio.create_task(_beat())
+        beating = asyncio.create_task(_beat(caller, stage.service))
         try:
             with (
                 observed("worker", stage.method, job_id=activity.info().workflow_id or ""),
@@ -84,7 +84,7 @@ def _activity(stage: Stage, caller: Caller) -> Callable:
     return call
 
 
-async def _beat() -> None:
+async def _beat(caller: Caller, service: str) -> None:
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
-        activity.heartbeat()
+        activity.heartbeat(caller.problem(service))

@@ -87,7 +87,7 @@ class GrpcServer(grpc.aio.ServerInterceptor):
     async def _refuse(self, requests: Any, context: grpc.aio.ServicerContext) -> None:
         try:
             with observed("unknown", "unknown"):
-                self.tokens.holder(None)
+                self.tokens.holder(metadata_of(context).get("authorization"))
         except CorexError as error:
             await statuses.abort(context, error)
 

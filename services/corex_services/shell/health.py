@@ -30,7 +30,7 @@ class Health:
         self._names.update(names)
         await self.publish(self.ready.is_set())
 
-    async def keep_probing(self, probes: list[Probe]) -> None:
+    async def keep_probing(self, probes: dict[str, Probe]) -> None:
         known: str | None = None
         while True:
             problem = await _problem(probes)
@@ -62,13 +62,12 @@ class Health:
             )
 
 
-async def _problem(probes: list[Probe]) -> str:
-    try:
-        async with asyncio.timeout(PROBE_SECONDS):
-            for probe in probes:
-                await probe()
-    except TimeoutError:
-        return "not ready: the store or Temporal does not answer"
-    except Exception as error:
-        return f"not ready: {public(error)}"
+async def _problem(probes: dict[str, Probe]) -> str:
+    for name, probe in probes.items():
+        try:
+            await asyncio.wait_for(probe(), PROBE_SECONDS)
+        except TimeoutError:
+            return f"not ready: {name} does not answer"
+        except Exception as error:
+            return f"not ready: {public(error)}"
     return ""

@@ -23,6 +23,8 @@ def configure(process: str) -> None:
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("corex_services").setLevel(logging.INFO)
+    for name in ("temporalio.activity", "urllib3"):  # they repeat what each call's record says
+        logging.getLogger(name).setLevel(logging.ERROR)
     logging.captureWarnings(True)
 
 

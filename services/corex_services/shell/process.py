@@ -13,10 +13,11 @@ from typing import Any
 from google.protobuf.descriptor import ServiceDescriptor
 from starlette.types import ASGIApp
 
+from corex.tls import Tls
 from corex_services.shell import http_server
+from corex_services.shell.credentials import server_credentials
 from corex_services.shell.grpc_server import GrpcServer, Servicer
 from corex_services.shell.health import Health, Probe
-from corex_services.shell.tls import Tls
 from corex_services.shell.tokens import Tokens, token_in
 
 EXIT_SECONDS = 4  # after the time to drain
@@ -47,7 +48,7 @@ class Process(AsyncExitStack):
         self.tokens = Tokens(tokens)
         self.scrapers = Tokens(tokens + token_in("COREX_METRICS_TOKEN", "metrics"))
         self.tls, self.health = Tls.from_environment(), Health()
-        self.probes: list[Probe] = []
+        self.probes: dict[str, Probe] = {}
         self.addresses: dict[str, str] = {}
         self.stopping = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -70,7 +71,7 @@ class Process(AsyncExitStack):
         port: int,
         plain: bool = False,
     ) -> None:
-        credentials = None if plain else self.tls.grpc_server()
+        credentials = None if plain else server_credentials(self.tls)
         server = GrpcServer(servicers, self.tokens, self.health)
         port = await self.enter_async_context(server.listening(self._address(port), credentials))
         self.addresses[label] = self._address(port)

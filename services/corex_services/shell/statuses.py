@@ -29,6 +29,7 @@ STATUSES: dict[str, Status] = {
     errors.LimitError.reason: Status(StatusCode.OUT_OF_RANGE, 413),
     errors.TokenError.reason: Status(StatusCode.UNAUTHENTICATED, 401),
     errors.NotFoundError.reason: Status(StatusCode.NOT_FOUND, 404),
+    errors.WrongMethodError.reason: Status(StatusCode.UNIMPLEMENTED, 405),
     errors.MissingArtifactError.reason: Status(StatusCode.NOT_FOUND, 404),
     errors.ConflictError.reason: Status(StatusCode.ALREADY_EXISTS, 409),
     errors.NoResultError.reason: Status(StatusCode.FAILED_PRECONDITION, 409),

@@ -18,10 +18,12 @@ class Tokens:
 
     def holder(self, authorization: str | bytes | None) -> str:
         scheme, _, token = str(authorization).partition(" ")
-        if scheme.lower() != "bearer" or not (name := self._names.get(_hash(token.strip()))):
+        if scheme.lower() != "bearer":
+            raise TokenError("The call has no token. Send 'Authorization: Bearer TOKEN'.")
+        if not (name := self._names.get(_hash(token.strip()))):
             raise TokenError(
-                "The call has no valid token. Send the header 'Authorization: Bearer TOKEN', "
-                "which the CLI and the Python client take from COREX_TOKEN."
+                "The token is not valid here. A gateway takes a user's, as in COREX_TOKEN, and a "
+                "service takes COREX_SERVICE_TOKEN."
             )
         return name
 

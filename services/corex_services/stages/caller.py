@@ -54,6 +54,10 @@ class Caller:
         """Waits for as long as all replicas are busy, unless the call is `urgent`."""
         return await self._lines[stage.service].call(stage, request, urgent)
 
+    def problem(self, service: str) -> str:
+        """Why it has admitted no call lately, unless it was only busy."""
+        return self._lines[service].problem
+
     async def aclose(self) -> None:
         for line in self._lines.values():
             await line.channel.close()
@@ -124,8 +128,10 @@ class _Line:
 
     def _raise_unless_passing(self, error: CorexError, urgent: bool, began: float) -> None:
         if isinstance(error, BusyError):
-            self.last_answer = time.monotonic()
-        elif not isinstance(error, UnavailableError):
+            self.last_answer, self.problem = time.monotonic(), ""
+        elif isinstance(error, UnavailableError):
+            self.problem = str(error)
+        else:
             raise error
         if urgent and time.monotonic() > began + URGENT_PATIENCE_SECONDS:
             raise error
@@ -138,9 +144,8 @@ class _Line:
             return CorexError(f"{name} refused its caller. Give both one COREX_SERVICE_TOKEN.")
         if sent:
             return sent
-        if self.problem != error.code().name:
-            self.problem = error.code().name
-            log.warning("%s gave %s: %s", name, self.problem, error.details())
+        if not self.problem:
+            log.warning("%s gave %s: %s", name, error.code().name, error.details())
         if error.code() is grpc.StatusCode.DEADLINE_EXCEEDED:
             return DeadlineError(f"{name} took more than {CALL_SECONDS} seconds for one call.")
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):

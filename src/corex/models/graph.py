@@ -197,6 +197,11 @@ class Network:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Network":
         weights = safetensors.torch.load(data)
+        if HEADER not in weights:
+            raise InputError(
+                "These are bare weights, and no network.safetensors of a run or of "
+                "`corex fit-head`. Give such a file, or name the architecture that they are for."
+            )
         header = json.loads(weights.pop(HEADER).numpy().tobytes())
         check_format(header["format"], "The network")
         nodes = {fields["name"]: Node(**fields) for fields in header["nodes"]}

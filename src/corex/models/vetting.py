@@ -31,7 +31,7 @@ def read_network(data: bytes, *, cautious: bool = False) -> Network:
     except Exception as error:
         raise InputError(
             f"This is no network.safetensors of a run or of `corex fit-head` ({summary(error)}). "
-            "Give such a file, or name the architecture that these weights are for."
+            "Give a whole and unchanged one."
         ) from error
     return network
 

@@ -119,14 +119,16 @@ class ExplainOptions(_message.Message):
     def __init__(self, layer: _Optional[str] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class JobProgress(_message.Message):
-    __slots__ = ("stage", "done", "total")
+    __slots__ = ("stage", "done", "total", "problem")
     STAGE_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     stage: str
     done: int
     total: int
-    def __init__(self, stage: _Optional[str] = ..., done: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...
+    problem: str
+    def __init__(self, stage: _Optional[str] = ..., done: _Optional[int] = ..., total: _Optional[int] = ..., problem: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("reason", "message")
