@@ -1,9 +1,9 @@
-"""A deployment beside one process: python -m benchmarks.services
+"""Servers beside one process: python -m benchmarks.services
 
-The ants_bees job through gateway, Temporal, five services and MinIO, and then single images.
+Whole jobs and single images, through a deployment (gateway, Temporal, five services and MinIO) and
+through `corex serve`. Each side starts with an empty store.
 """
 
-import json
 import os
 import statistics
 import tempfile
@@ -12,30 +12,34 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import grpc
-import torch
+import numpy as np
 
 import corex
-from benchmarks.common import RESNET, photos, stock_task, timed
+from benchmarks.common import Task, photos, stock_task, timed
 from benchmarks.job import command_seconds
 from corex.crp.examination import examine
+from corex.demo.faces import draw_faces
+from corex.demo.job import save_faces
 from corex.local import Here
 from corex.progress import Progress
 from corex.v1.crp_pb2 import ExamineRequest
 from corex.v1.gateway_pb2 import ExplainImageRequest, ExplainImageResponse
 from tests.services import cluster
 
-IMAGES = 40
+FACES = 10_000
+IMAGES, WARM_UP = 40, 2
 
 
 def explain(task, out, *more):
-    job = ["explain", "--model", RESNET, "--images", task.images, "--out", out]
+    job = ["explain", "--model", task.model, "--images", task.images, "--out", out]
     seconds = command_seconds(*job, "--target", task.target, "--contrast", task.contrast, *more)
-    result = json.loads((out / "result.json").read_text())
-    print(f"{out.name}: {seconds:.1f} s, stages {result.pop('seconds')}")
-    return seconds, result
+    run = corex.Run.load(out)
+    print(f"{out.name}: {seconds:.1f} s, fidelity {run.fidelity['held_out']:.3f}")
+    print(f"  stages {run.result.pop('seconds')}")
+    return seconds, run
 
 
-def compare_single_images(label, server, run):
+def compare_single_images(server, run, files):
     """Bare: the same computation as a direct call, with its model and its engine loaded."""
     here, settings = Here(None, "cpu", Progress(False)), run.settings
     request = ExamineRequest(
@@ -64,7 +68,7 @@ def compare_single_images(label, server, run):
             "gRPC": lambda image: rpc(ExplainImageRequest(id=job, image=image), metadata=metadata),
         }
         seconds = {name: [] for name in ways}
-        for file in sorted(photos("ewer_cup").glob("*/*"))[::3][: IMAGES + 2]:
+        for file in files[: IMAGES + WARM_UP]:
             answers = set()
             for name, way in ways.items():
                 time.sleep(0.05)  # until the other side's threads have stopped spinning
@@ -72,23 +76,31 @@ def compare_single_images(label, server, run):
                 seconds[name].append(took)
                 answers.add((answer.margin, *answer.rules))
             assert len(answers) == 1, answers
-    means = {name: statistics.mean(times[2:]) for name, times in seconds.items()}
-    figures = (f"{name} {s * 1e3:.0f} ms, {s / means['bare']:.2f}x" for name, s in means.items())
-    print(f"one image, {label}: {'; '.join(figures)}")
+    means = {name: statistics.mean(times[WARM_UP:]) for name, times in seconds.items()}
+    figures = (f"{name} {s * 1e3:.1f} ms, {s / means['bare']:.2f}x" for name, s in means.items())
+    print(f"  one image: {'; '.join(figures)}")
 
 
 def main(scratch):
-    task = stock_task("ants_bees")
     os.environ |= {"COREX_STORE": str(scratch / "store"), "COREX_TOKEN": cluster.TOKEN}
-    command_seconds("demo", "--out", scratch / "demo")  # compiles the kernels for both sides
-    local_seconds, local = explain(task, scratch / "local")
-    run = corex.Run.load(scratch / "local")
-    print(f"held-out fidelity {run.fidelity['held_out']:.3f}, {torch.get_num_threads()} threads")
+    command_seconds("demo", "--out", scratch / "demo")  # also compiles the kernels for every side
+    random = np.random.default_rng(1)
+    save_faces(draw_faces(FACES, random), scratch / "faces")
+    save_faces(draw_faces(IMAGES + WARM_UP, random), scratch / "new")
+    tasks = {
+        "ants_bees": (stock_task("ants_bees"), sorted(photos("ewer_cup").glob("*/*"))[::3]),
+        "faces": (
+            Task(scratch / "demo", scratch / "faces", "face", "picasso"),
+            sorted(scratch.glob("new/*/*")),
+        ),
+    }
+    local = {name: explain(task, scratch / f"{name}, local") for name, (task, _) in tasks.items()}
 
     def compare(label, server):
-        seconds, result = explain(task, scratch / label, "--server", server.url)
-        print(f"{label}: {seconds / local_seconds:.2f}x; the same result.json: {result == local}")
-        compare_single_images(label, server, run)
+        for name, (task, new_images) in tasks.items():
+            seconds, run = explain(task, scratch / f"{name}, {label}", "--server", server.url)
+            print(f"  {seconds / local[name][0]:.2f}x; the same run: {run == local[name][1]}")
+            compare_single_images(server, run, new_images)
 
     with ExitStack() as stack:
         minio = stack.enter_context(cluster.Minio(scratch))

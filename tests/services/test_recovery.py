@@ -1,6 +1,7 @@
 """Jobs outlive processes."""
 
 import asyncio
+import itertools
 import re
 import signal
 import sys
@@ -279,7 +280,7 @@ def test_ctrl_c_cancels_the_job_on_the_server(served, squares, tmp_path):
     assert corex.Client(served.url, TOKEN).job(id).state == api.JOB_STATE_CANCELLED
 
 
-@pytest.mark.parametrize("count", [1, 65, 256, 257, 9000])
+@pytest.mark.parametrize("count", [1, 65, 128, 129, 9000])
 def test_a_stage_of_any_size_takes_a_bounded_number_of_activities(count):
     batches, running, reports = [], set(), []
 
@@ -291,7 +292,9 @@ def test_a_stage_of_any_size_takes_a_bounded_number_of_activities(count):
         running.remove(requests[0])
         return [-request for request in requests]
 
-    runner = FanOut(call, lambda progress: reports.append(progress.done), lambda: 0)
+    runner = FanOut(
+        call, lambda progress: reports.append(progress.done), itertools.count().__next__
+    )
     assert asyncio.run(runner.each(stages.RELATE, range(count))) == [-n for n in range(count)]
     assert len(batches) <= MAX_BATCHES
     assert max(batches) == min(count, WINDOW)

@@ -15,7 +15,8 @@ from corex_services.shell.statuses import failure, public
 
 ATTEMPTS, LONGEST_RETRY_SECONDS = 10, 30  # for a call that a fault has ended
 WINDOW = 64  # batches in flight, and so the replicas that one job can use
-MAX_BATCHES = 256  # per stage, which keeps a workflow's history far below Temporal's limit
+REPORT_SECONDS = 1  # each report is a write to Temporal's database
+MAX_BATCHES = 128  # per stage, which keeps a workflow's history far below Temporal's limit
 
 
 class FanOut(pipeline.Runner):
@@ -51,12 +52,16 @@ class FanOut(pipeline.Runner):
         waiting, responses = iter(starts), {}
         progress = api.JobProgress(stage=stage.label, total=len(requests))
         self.report(progress)
+        reported = began
 
         async def work() -> None:
+            nonlocal reported
             for start in waiting:
                 responses[start] = await self.call(stage, requests[start : start + size])
                 progress.done += len(responses[start])
-                self.report(progress)
+                if self.clock() >= reported + REPORT_SECONDS:
+                    reported = self.clock()
+                    self.report(progress)
 
         workers = [asyncio.create_task(work()) for _ in starts[:WINDOW]]
         try:

@@ -76,6 +76,7 @@ class _Line:
         self.turn, self.freed = asyncio.Lock(), asyncio.Event()
         self.last_answer = 0.0
         self.problem = ""
+        self.running = self.room = 0  # of the calls in line: how many run, and how many last fitted
 
     async def call(
         self, stage: Stage[Request, Response], request: Request, urgent: bool
@@ -83,6 +84,8 @@ class _Line:
         began = time.monotonic()
         async with nullcontext() if urgent else self.turn:
             call = await self._admitted(stage, request, urgent, began)
+        self.running += not urgent
+        self.room = max(self.room, self.running)
         try:
             (response,) = [response async for response in call]
             return response
@@ -90,6 +93,7 @@ class _Line:
             raise self._error(error) from error
         finally:
             call.cancel()
+            self.running -= not urgent
             self.freed.set()
 
     async def _admitted(
@@ -106,7 +110,7 @@ class _Line:
             (JOB_ID, logs.current().get("job_id", "")),
             *[(URGENT, "1")] * urgent,
         ]
-        pause = FIRST_PAUSE
+        pause, knocks = FIRST_PAUSE, 0
         while True:
             self.freed.clear()
             call = method(request, metadata=metadata, timeout=CALL_SECONDS)
@@ -120,11 +124,13 @@ class _Line:
             except asyncio.CancelledError:
                 call.cancel()
                 raise
-            pause = min(pause * 1.5, LONGEST_PAUSE)
+            # If there should be room, go once round the replicas to find it.
+            if (knocks := knocks + 1) < self.room and self.running < self.room:
+                continue
+            self.room, knocks = self.room if urgent else self.running, 0
+            pause = LONGEST_PAUSE if self.running else min(2 * pause, LONGEST_PAUSE)
             with suppress(TimeoutError):
-                async with asyncio.timeout(pause * random.uniform(0.5, 1)):
-                    await self.freed.wait()
-                    pause = FIRST_PAUSE
+                await asyncio.wait_for(self.freed.wait(), pause * random.uniform(0.5, 1))
 
     def _raise_unless_passing(self, error: CorexError, urgent: bool, began: float) -> None:
         if isinstance(error, BusyError):

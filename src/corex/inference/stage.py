@@ -25,7 +25,7 @@ def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> Pr
     margins = []
     with plain_torch():
         for frame in load_frames(store, request.frames):
-            logits = network.run(network.normalise(frame), masked)[network.output.name]
+            logits = network(network.normalise(frame), masked)
             margins.append(margin(request.decision, logits.flatten().cpu().numpy()))
             advance(1)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))

@@ -165,21 +165,28 @@ class Network:
         return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(2, 0, 1)[None]
 
     @torch.inference_mode()
-    def run(self, image: torch.Tensor, masked: Mapping[str, Sequence[int]] | None = None) -> Values:
-        """The weights, and every node's output for one image [1, channels, height, width].
-
-        `masked` has, for some nodes, channels that are set to zero.
-        """
+    def run(self, image: torch.Tensor) -> Values:
+        """The weights, and every node's output for one image [1, channels, height, width]."""
         values = {**self.weights, INPUT: _channels_last(image)}
         for node in list(self.nodes.values())[1:]:
             values[node.name] = node.evaluate(values)
-            if masked and (channels := masked.get(node.name)):
-                index = torch.tensor(channels, device=image.device)
-                values[node.name] = values[node.name].index_fill(1, index, 0)
         return values
 
-    def __call__(self, image: torch.Tensor) -> torch.Tensor:
-        return self.run(image)[self.output.name]
+    @torch.inference_mode()
+    def __call__(
+        self, image: torch.Tensor, masked: Mapping[str, Sequence[int]] | None = None
+    ) -> torch.Tensor:
+        """The last node's output. `masked` has, for some nodes, channels that are set to zero."""
+        values = {**self.weights, INPUT: _channels_last(image)}
+        for node in list(self.nodes.values())[1:]:
+            value = node.evaluate(values)
+            if masked and (channels := masked.get(node.name)):
+                value = value.index_fill(1, torch.tensor(channels, device=image.device), 0)
+            values[node.name] = value
+            # Memory that is used again at once spares the page faults of fresh memory.
+            for name in {name for name in node.inputs if self.users[name][-1] is node}:
+                del values[name]
+        return values[self.output.name]
 
     def to_bytes(self) -> bytes:
         header = {
