@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec
 
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 
+from corex.stages import Request, Response
 from corex.store import Store, digest
 from corex.v1.common_pb2 import Artifact
 from corex.watcher import looked_up
 
-Request = TypeVar("Request", bound=Message)
-Response = TypeVar("Response", bound=Message)
 Resources = ParamSpec("Resources")
 Stage = Callable[Concatenate[Request, Store, Resources], Response]
 

@@ -6,8 +6,9 @@ import re
 from typing import Generic, TypeVar
 
 from corex.errors import InputError, NotFoundError
-from corex.store import FORMAT, Store, check_format, digest
+from corex.store import Store, digest
 from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord
+from corex_services.jobs.records import read_record, write_record
 
 Record = TypeVar("Record", ModelRecord, DatasetRecord, JobRecord)
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 200
@@ -23,11 +24,9 @@ class Catalog(Generic[Record]):
         self._index = f"records/{self.noun}-index"
 
     async def add(self, record: Record) -> None:
-        record.format = FORMAT
         # In this order, so that a crash leaves no record that cannot be listed.
         await asyncio.to_thread(self.store.write, f"{self._index}/{self._place(record)}", b"")
-        key = self._key(_hash(record.info.id))
-        await asyncio.to_thread(self.store.write, key, record.SerializeToString())
+        await write_record(self.store, self._key(_hash(record.info.id)), record)
 
     async def find(self, id: str) -> Record | None:
         return await self._read(_hash(id))
@@ -57,11 +56,7 @@ class Catalog(Generic[Record]):
         return records, places[size - 1] if len(places) > size else ""
 
     async def _read(self, name: str) -> Record | None:
-        if not (data := await asyncio.to_thread(self.store.read, self._key(name))):
-            return None
-        record = self.kind.FromString(data)
-        check_format(record.format, f"The record of the {self.noun}")
-        return record
+        return await read_record(self.store, self._key(name), self.kind)
 
     def _key(self, name: str) -> str:
         return f"records/{self.noun}s/{name}"

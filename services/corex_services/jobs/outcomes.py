@@ -1,11 +1,11 @@
 """How jobs ended. That is kept in the store, since Temporal forgets a workflow after some days."""
 
-import asyncio
 import logging
 
-from corex.store import FORMAT, Store, check_format
+from corex.store import Store
 from corex.v1.gateway_pb2 import JobState
 from corex.v1.records_pb2 import JobOutcome
+from corex_services.jobs.records import read_record, write_record
 
 log = logging.getLogger(__name__)
 
@@ -15,11 +15,7 @@ class Outcomes:
         self.store = store
 
     async def find(self, uid: str) -> JobOutcome | None:
-        if not (data := await asyncio.to_thread(self.store.read, _key(uid))):
-            return None
-        outcome = JobOutcome.FromString(data)
-        check_format(outcome.format, "The job's outcome")
-        return outcome
+        return await read_record(self.store, _key(uid), JobOutcome)
 
     async def settle(self, uid: str, outcome: JobOutcome) -> JobOutcome:
         """An earlier outcome stands. Of a cancellation and an end at one moment, either may."""
@@ -31,9 +27,8 @@ class Outcomes:
         return outcome
 
     async def overwrite(self, uid: str, outcome: JobOutcome) -> None:
-        outcome.format = FORMAT
         outcome.end_time.GetCurrentTime()
-        await asyncio.to_thread(self.store.write, _key(uid), outcome.SerializeToString())
+        await write_record(self.store, _key(uid), outcome)
 
 
 def _key(uid: str) -> str:

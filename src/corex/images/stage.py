@@ -40,8 +40,8 @@ def decode(request: DecodeRequest, store: Store) -> DecodeResponse:
     )
 
 
+@remembered(AssembleResponse, version=1)
 def assemble(request: AssembleRequest, store: Store) -> AssembleResponse:
-    """Not remembered, since its answer would outlive a shard that went missing."""
     dataset = Dataset(format=FORMAT)
     places: dict[str, tuple[int, ShardIndex.Entry]] = {}
     for shard in request.shards:

@@ -1,0 +1,22 @@
+"""Messages under keys of their own in the store, each with its format."""
+
+import asyncio
+from typing import TypeVar
+
+from corex.store import FORMAT, Store, check_format
+from corex.v1.records_pb2 import DatasetRecord, JobOutcome, JobRecord, ModelRecord
+
+Kept = TypeVar("Kept", ModelRecord, DatasetRecord, JobRecord, JobOutcome)
+
+
+async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:
+    if not (data := await asyncio.to_thread(store.read, key)):
+        return None
+    record = kind.FromString(data)
+    check_format(record.format, f"A stored {kind.DESCRIPTOR.name}")
+    return record
+
+
+async def write_record(store: Store, key: str, record: Kept) -> None:
+    record.format = FORMAT
+    await asyncio.to_thread(store.write, key, record.SerializeToString())
