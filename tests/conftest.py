@@ -1,12 +1,14 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import corex
-from tests import toys
+from tests import tools, toys
 
+os.environ["PATH"] = os.pathsep.join([str(tools.PREFIX / "bin"), os.environ["PATH"]])
 settings.register_profile("corex", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("corex")
 
@@ -38,3 +40,22 @@ def red_run(squares, tmp_path_factory):
     out, store = tmp_path_factory.mktemp("run"), tmp_path_factory.mktemp("store")
     corex.explain(toys.RedDetector(), squares, target="red", contrast="plain", out=out, store=store)
     return out
+
+
+@pytest.fixture(scope="session")
+def votes(tmp_path_factory):
+    return toys.draw_votes(tmp_path_factory.mktemp("votes"), 98)
+
+
+@pytest.fixture(scope="session")
+def saved_vote_run(votes, tmp_path_factory):
+    out, store = tmp_path_factory.mktemp("run"), tmp_path_factory.mktemp("store")
+    corex.explain(toys.Vote(), votes, target="yes", contrast="no", out=out, store=store)
+    shutil.rmtree(store)
+    return out
+
+
+@pytest.fixture
+def vote_run(saved_vote_run, tmp_path):
+    """A run of `toys.Vote` as someone else made it: its folder is all there is."""
+    return shutil.copytree(saved_vote_run, tmp_path / "vote_run")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -72,10 +73,10 @@ def test_fit_head_reports_f1(squares, tmp_path):
         ("--relations near", "alignment"),
         ("--regions fast --engine zennit-crp", "Only the native engine"),
         ("--composite gamma", "no composite 'gamma'"),
-        ("--learner aleph", "Give one of native"),
+        ("--learner foil", "Give one of native"),
         ("--time-limit 0", "above 0"),
         ("--layer fc", "Name a module such as"),
-        ("--layer features --layer features.0", "--layer once"),
+        ("--layer features --layer features.0", "have the same concepts"),
         ("--device cuda:99", "no device cuda:99"),
         (f"--out {toys.__file__}/run", "not a folder that you can write to"),
     ],
@@ -94,15 +95,18 @@ def test_a_store_that_is_no_folder_is_refused(explain, monkeypatch):
 
 
 def test_the_help_and_the_docs_cover_every_setting():
-    options = {option.name: option for option in cli.explain.params}
+    options = {option.name: option for option in cli.main.commands["explain"].params}
     for field in dataclasses.fields(Settings):
         shown = re.search(r"\[(.*)\]$", options[field.name].help)
         if isinstance(field.default, str | int | float):
             assert type(field.default)(shown[1]) == field.default
     docs = Path(__file__).parents[1] / "docs"
-    manual = (docs / "cli.md").read_text() + (docs / "servers.md").read_text()
+    manual = "".join(
+        (docs / f"{page}.md").read_text() for page in ("cli", "audits", "prolog", "servers")
+    )
     for command in cli.main.commands.values():
-        assert all(option.opts[0] in manual for option in command.params if option.name != "run")
+        assert f"corex {command.name}" in manual
+        assert all(own.opts[0] in manual for own in command.params if isinstance(own, click.Option))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import base64
 import io
 import re
-import shutil
 import subprocess
 from html.parser import HTMLParser
 
@@ -14,10 +13,11 @@ from PIL import Image
 
 import corex
 from corex.v1.common_pb2 import Decision
+from corex.v1.relations_pb2 import Domain
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Theory
 from corex.verbalization.prolog import program
-from corex.verbalization.sentences import sentence
-from tests import toys
+from corex.verbalization.sentences import Wording
+from tests import tools, toys
 from tests.test_relations import literal
 
 NAMES = ["arg", "it's", "猫", "a\\", "'). :- halt(3). %", "{a} {0}", "<script>&amp;", "c0"]
@@ -50,13 +50,12 @@ class Page(HTMLParser):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_sentences(name):
-    assert [sentence(rule, Decision(target={"name": name})) for rule in THEORY.rules] == [
+    assert [Wording(Decision(target={"name": name})).sentence(rule) for rule in THEORY.rules] == [
         f"{name}, if c1 is above c2, and c1 speaks for {name}.",
         f"{name}, if c1 speaks against {name}, and c3 and c4 are absent.",
     ]
 
 
-@pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
 @pytest.mark.parametrize("name", NAMES)
 def test_swi_prolog_proves_the_theory_and_reads_the_name_back(name, tmp_path):
     facts = """
@@ -65,17 +64,19 @@ def test_swi_prolog_proves_the_theory_and_reads_the_name_back(name, tmp_path):
         above_of(i2, concept(c1, neg), concept(c2, neg)).
         has_a(i3, concept(c1, neg)). has_a(i4, concept(c1, neg)). has_a(i4, concept(c3, pos)).
     """
-    (tmp_path / "t.pl").write_text(program(THEORY, Decision(target={"name": name})) + facts)
+    (tmp_path / "t.pl").write_text(
+        program(THEORY, Decision(target={"name": name}), Domain()) + facts
+    )
     goal = "forall(is_class(I, N), (atom_codes(N, C), format('~w ~w~n', [I, C])))"
-    command = [shutil.which("swipl"), "-g", goal, "-t", "halt", tmp_path / "t.pl"]
+    command = [tools.program("swipl"), "-g", goal, "-t", "halt", tmp_path / "t.pl"]
     done = subprocess.run(command, capture_output=True, text=True, env={"LC_ALL": "C"}, timeout=60)
     codes = ",".join(str(ord(character)) for character in name)
     assert (done.stdout, done.stderr) == (f"i1 [{codes}]\ni3 [{codes}]\n", "")
 
 
 def test_the_program_is_ascii_whatever_the_name():
-    text = program(THEORY, Decision(target={"name": "猫's\\"}))
-    assert "is_class(A, '\\x732b\\\\x27\\s\\x5c\\') :-" in text
+    text = program(THEORY, Decision(target={"name": "猫's\\"}), Domain())
+    assert "is_class(A, '\\u732b\\u0027s\\u005c') :-" in text
     assert "    \\+ has_a(A, concept(c3, _)),\n    has_a(A, concept(c1, neg))," in text
 
 
@@ -91,7 +92,7 @@ def test_names_stay_text_in_the_report(tmp_path):
     assert "<script>.png" in page.text
     assert not [tag for tag, more in page.tags if tag in ("img", "script") or "onerror" in more]
     labels = [more["aria-label"] for tag, more in page.tags if tag == "svg"]
-    assert len(labels) == 6
+    assert len(labels) == 7
     assert all(label.startswith(f"{name}/") for label in labels)
 
 

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corex.induction import native
+from corex.induction import learners
 from corex.induction.examples import Examples
 from corex.induction.problem import Problem
 from corex.induction.search import Bits, Search
 from corex.relations.facts import Facts
 from corex.v1.common_pb2 import Decision
 from corex.v1.induction_pb2 import LearnerSettings
-from corex.verbalization.sentences import sentence
+from corex.v1.theory_pb2 import Theory
+from corex.verbalization.sentences import Wording
 
 
 class World:
@@ -36,8 +37,9 @@ class World:
         return Facts(frame, a, b, *signs, bits.astype(np.uint64), names, len(self.has))
 
     def learn(self, decided, deadline=math.inf, **settings):
+        defaults = {"learner": "native", "max_literals": 16}
         problem = Problem(self.facts(), np.where(decided, 1.0, -1.0))
-        return native.learn(problem, LearnerSettings(**{"max_literals": 16} | settings), deadline)
+        return learners.learn(problem, LearnerSettings(**defaults | settings), deadline)
 
     def explained(self, theory):
         return np.any([self.facts().fires(rule) for rule in theory.rules], axis=0)
@@ -45,7 +47,7 @@ class World:
 
 def words(theory):
     decision = Decision(target={"name": "x"})
-    return {sentence(rule, decision).removeprefix("x, if ") for rule in theory.rules}
+    return {Wording(decision).sentence(rule).removeprefix("x, if ") for rule in theory.rules}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -99,7 +101,7 @@ def test_a_sign_joins_the_relation_that_names_its_concept():
     world.positive = world.random.random(world.has.shape) < 0.5
     (rule,) = world.learn((world.x[:, 0] < world.x[:, 1]) & world.positive[:, 1]).rules
     assert len(rule.literals) == 1
-    assert words(native.Theory(rules=[rule])) == {"c0 is left of c1, and c1 speaks for x."}
+    assert words(Theory(rules=[rule])) == {"c0 is left of c1, and c1 speaks for x."}
 
 
 def test_many_weak_concepts_are_described_within_the_budget_and_repeatably():
@@ -162,7 +164,8 @@ def test_the_search_is_no_worse_than_any_single_rule(seed, images):
     holds, decided = random.random((5, images)) < 0.6, random.random(images) < 0.5
     bits = Bits(decided)
     everything = bits.pack(np.ones(images, bool))
-    search = Search(bits.pack(holds), bits.boundary, everything, np.full(5, 0.5), 2, math.inf)
+    costs, required = np.full(5, 0.5), np.zeros((0, 5), bool)
+    search = Search(bits.pack(holds), bits.boundary, everything, costs, 2, math.inf, required)
 
     def score(theory):
         fired = np.any([holds[list(rule)].all(0) for rule in theory] or [~holds[0] & holds[0]], 0)

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from corex.concepts import Concepts
 from corex.relations.definitions import RELATIONS, SETS, equivalents
 from corex.relations.facts import Facts
-from corex.relations.stage import state_facts
+from corex.relations.stage import spatial_facts
 from corex.store import open_store
 from corex.v1.common_pb2 import Decision
 from corex.v1.relations_pb2 import RelationSettings
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal, Rule
-from corex.verbalization.sentences import sentence
+from corex.verbalization.sentences import Wording
 
 RANGE, RADIUS = 2, 0.5
 
@@ -77,7 +77,7 @@ def facts_of(*frames, sets=SETS, relevance=None):
     settings = RelationSettings(sets=sets, close_range=RANGE / 16, center_radius=RADIUS / 16)
     store = open_store()
     return Facts.load(
-        store, state_facts(Concepts.load(store, concepts.save(store)), settings).save(store)
+        store, spatial_facts(Concepts.load(store, concepts.save(store)), settings).save(store)
     )
 
 
@@ -121,13 +121,13 @@ BIG, SMALL, EYES = region((0, 0, 8, 8)), region((3, 3, 5, 5)), region((0, 3, 1, 
             "top_right",
             SMALL,
             region((7, 0, 8, 1)),
-            "part of c1 lies to the upper right of c0's centre",
+            "part of c1 lies to the upper right of the centre of c0",
         ),
         (
             "bottom_middle",
             SMALL,
             region((3, 7, 5, 8)),
-            "part of c1 lies straight below c0's centre",
+            "part of c1 lies straight below the centre of c0",
         ),
         ("contains", BIG, SMALL, "c0 contains c1"),
         ("within", SMALL, BIG, "c0 lies within c1"),
@@ -139,7 +139,7 @@ def test_the_words_put_the_concepts_the_right_way_round(relation, a, b, words):
     assert facts.holds(literal(relation, 0, 1))[0]
     assert not facts.holds(literal(relation, 1, 0))[0]
     rule = Rule(literals=[literal(relation, 0, 1)])
-    assert sentence(rule, Decision(target={"name": "x"})) == f"x, if {words}."
+    assert Wording(Decision(target={"name": "x"})).sentence(rule) == f"x, if {words}."
 
 
 def test_presence_and_sign_need_no_region():
@@ -159,9 +159,14 @@ def test_presence_and_sign_need_no_region():
 
 
 def test_equivalent_relations():
-    assert equivalents("covers") == {"covers", "contains", "covered_by", "within"}
-    assert equivalents("below_of") == {"above_of", "below_of"}
-    assert equivalents("top_left") == {"top_left"}
+    assert equivalents("covers") == {
+        ("covers", False),
+        ("contains", False),
+        ("covered_by", True),
+        ("within", True),
+    }
+    assert equivalents("below_of") == {("above_of", True), ("below_of", False)}
+    assert equivalents("top_left") == {("top_left", False)}
 
 
 def test_only_the_chosen_sets_are_stated():

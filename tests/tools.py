@@ -7,7 +7,14 @@ from pathlib import Path
 import rattler
 
 PREFIX = Path(sys.prefix, "tools")
-PACKAGES = ["minio-server=2025.01.20", "temporalio-cli=1.7", "grpcurl=1.9", "curl", "jq"]
+PACKAGES = [
+    "curl",
+    "grpcurl=1.9",
+    "jq",
+    "minio-server=2025.01.20",
+    "swi-prolog=9.2",
+    "temporalio-cli=1.7",
+]
 
 
 def program(name):

@@ -45,6 +45,30 @@ class RedAboveBlue(nn.Module):
         return self.fc(self.features(x).flatten(1))
 
 
+class Vote(nn.Module):
+    """Says "yes" for a red square, or for a green and a blue one.
+
+    c0, c1 and c2 find those colours. c3 to c5 are copies that hardly count, and c6 to c8 do not.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.features = colour_detectors(3)
+        self.later = nn.Sequential(nn.Conv2d(9, 9, 1, bias=False), nn.ReLU())
+        self.later[0].weight.data = torch.eye(9)[:, :, None, None]
+        self.fc = nn.Linear(9, 2)
+        self.fc.weight.data = torch.tensor([[0.0] * 9, [80, 40, 40, 0.3, 0.2, 0.1, 0, 0, 0]])
+        self.fc.bias.data = torch.tensor([1.6, 0])
+        self.pretrained_cfg = {"label_names": ["no", "yes"]}
+
+    def forward(self, x):
+        return self.fc(self.later(self.features(x)).mean((2, 3)))
+
+
+def vote():
+    return Vote()
+
+
 def red_detector():
     print("a model file that prints")
     return RedDetector()
@@ -71,6 +95,17 @@ def draw_squares(folder, count, seed=0, size=(SIDE, SIDE)):
         colours = [0] * (number % 2) + [c for c in (1, 2) if random.random() < 0.6]
         pixels = square_image(random, random.permutation(colours), size)
         save(pixels, folder / ("plain", "red")[number % 2] / f"{number}.png")
+    return folder
+
+
+def draw_votes(folder, count):
+    """A file's name tells its squares from the top down, such as 7_gb.png."""
+    random = np.random.default_rng(0)
+    for number in range(count):
+        colours = random.permutation([c for c in range(3) if (number % 7 + 1) >> c & 1])
+        name = "".join("rgb"[colour] for colour in colours)
+        side = "yes" if "r" in name or len(name) == 2 else "no"
+        save(square_image(random, colours), folder / side / f"{number}_{name}.png")
     return folder
 
 

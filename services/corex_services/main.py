@@ -65,7 +65,7 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
             await _everything(process, store)
             process.in_background(_announce(process, made, output))
         elif name == "gateway":
-            caller = await _caller(process, _remote(process, WITH_TORCH))
+            caller = await _caller(process, _remote(process, [*WITH_TORCH, "verbalization"]))
             await _gateway(process, store, caller, _temporal(process))
         elif name == "worker":
             caller = await _caller(process, _remote(process, SERVICES))

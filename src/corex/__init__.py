@@ -4,40 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from corex.api import apply, explain, heatmaps
-    from corex.client import Client
-    from corex.errors import CorexError, InputError
-    from corex.fitting import fit_head
-    from corex.runs import Run
-    from corex.settings import Settings
-
-__all__ = [
-    "Client",
-    "CorexError",
-    "InputError",
-    "Run",
-    "Settings",
-    "apply",
-    "explain",
-    "fit_head",
-    "heatmaps",
-]
+    from corex.api import apply as apply
+    from corex.api import explain as explain
+    from corex.api import explain_classes as explain_classes
+    from corex.api import heatmaps as heatmaps
+    from corex.audits import ablate as ablate
+    from corex.audits import describe_concepts as describe_concepts
+    from corex.audits import export as export
+    from corex.audits import name_concepts as name_concepts
+    from corex.audits import rating_sheet as rating_sheet
+    from corex.audits import relearn as relearn
+    from corex.audits import score_ratings as score_ratings
+    from corex.audits import why as why
+    from corex.client import Client as Client
+    from corex.errors import CorexError as CorexError
+    from corex.errors import InputError as InputError
+    from corex.fitting import fit_head as fit_head
+    from corex.runs import Run as Run
+    from corex.settings import Settings as Settings
 
 # Loaded on first use, so that `corex --help` and the symbolic stages do not import torch.
 _MODULES = {
-    "Client": "client",
-    "CorexError": "errors",
-    "InputError": "errors",
-    "Run": "runs",
-    "Settings": "settings",
-    "fit_head": "fitting",
+    name: module
+    for module, names in {
+        "api": "apply explain explain_classes heatmaps",
+        "audits": "ablate describe_concepts export name_concepts rating_sheet relearn "
+        "score_ratings why",
+        "client": "Client",
+        "errors": "CorexError InputError",
+        "fitting": "fit_head",
+        "runs": "Run",
+        "settings": "Settings",
+    }.items()
+    for name in names.split()
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'corex' has no attribute {name!r}")
-    return getattr(import_module(f"corex.{_MODULES.get(name, 'api')}"), name)
+    return getattr(import_module(f"corex.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,34 +1,31 @@
 """The library's main calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from corex import pipeline
+from corex.classes import Classes, explain_each, subfolders
 from corex.concepts import check_channels
 from corex.crp.stage import make_engine
 from corex.decision import direction, parse_decision
 from corex.errors import InputError
+from corex.explainer import Explainer
 from corex.images.folder import list_images
 from corex.induction.examples import Outcomes
 from corex.local import Here, finish
 from corex.models.cache import plain_torch, resolve_device
 from corex.models.layers import default_layer, layer_node
-from corex.models.loading import (
-    ModelOptions,
-    Size,
-    load_network,
-    network_for_shape,
-)
-from corex.models.sources import Model, model_name
-from corex.output import RUN, check_folder
+from corex.models.loading import ModelOptions, Size, network_for_shape
+from corex.models.sources import Model
+from corex.output import CLASSES, RUN, check_folder
 from corex.paths import PathLike
 from corex.progress import Progress
-from corex.remote import Server
 from corex.runs import Run
-from corex.settings import Settings, check_one_holdout
+from corex.settings import Settings
 from corex.v1.common_pb2 import Dataset
 from corex.verbalization.result import describe_images
 
@@ -58,26 +55,45 @@ def explain(
     `settings` are the fields of `Settings`. The run is saved in `out`, if that is given. With
     `server`, the URL of a gateway, the work is done there.
     """
-    job_settings = Settings.given(settings).message()
-    check_one_holdout(settings.get("holdout"), holdout_images)
     if out is not None:
         check_folder(Path(out), RUN)
-    bars = Progress(progress)
-    place = Here(store, device, bars) if server is None else Server(server, device, bars)
-    with bars.stage("images"):
-        listing = list_images(images, holdout_images)
-    with bars.stage("model"):
-        sizes = {file.size for file in listing.files}
-        network = load_network(model, ModelOptions(weights, size, mean, std, resize), sizes)
-        decision = parse_decision(target, contrast, network.labels, network.logit_count)
-        job_settings.decision.CopyFrom(decision)
-        job_settings.model_name = model_name(model)
-        job_settings.network.CopyFrom(place.take(network.to_bytes()))
-        del network  # the stages load their own
-    run = place.explain(job_settings, listing)
+    explainer = Explainer(images, holdout_images, device, store, server, progress, settings)
+    options = ModelOptions(weights, size, mean, std, resize)
+    run = explainer.explain(*explainer.load(model, options, [target], contrast))
     if out is not None:
         run.save(out)
     return run
+
+
+@plain_torch()
+def explain_classes(
+    model: Model,
+    images: PathLike,
+    *,
+    targets: Iterable[str | int] | None = None,
+    out: PathLike | None = None,
+    holdout_images: PathLike | None = None,
+    device: str = "auto",
+    store: PathLike | None = None,
+    server: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Classes:
+    """Explain each target against all other classes; by default, each subfolder of `images`.
+
+    The other options are those of `explain`. `out` gets one run's folder for each class.
+    """
+    if options.pop("contrast", None) is not None:
+        raise InputError("Many classes are each explained against the rest. Leave out --contrast.")
+    if out is not None:
+        check_folder(Path(out), CLASSES)
+    loading = ModelOptions(*(options.pop(own.name, None) for own in fields(ModelOptions)))
+    explainer = Explainer(images, holdout_images, device, store, server, progress, options)
+    if isinstance(targets, str | int):
+        targets = [targets]
+    wanted = subfolders(explainer.listing) if targets is None else targets
+    decisions = explainer.load(model, loading, wanted)
+    return explain_each(explainer, decisions, None if out is None else Path(out))
 
 
 def apply(
@@ -90,6 +106,7 @@ def apply(
 ) -> dict[str, Any]:
     """The model's and the rules' decisions on new images, with the settings of `run`."""
     run = run if isinstance(run, Run) else Run.load(run)
+    resolve_device(device)
     here = Here(store, device, Progress(progress))
     listing = list_images(images)
     if not here.store.has(run.settings.network):
@@ -102,7 +119,7 @@ def apply(
     return (
         classes
         | {"fidelity": evaluation.fidelity.held_out}
-        | describe_images(outcomes, here.store.get_message(job.dataset, Dataset))
+        | describe_images(outcomes, run.theory, here.store.get_message(job.dataset, Dataset))
     )
 
 
@@ -125,10 +142,10 @@ def heatmaps(
     """
     if not (isinstance(batch, torch.Tensor) and batch.ndim == 4 and batch.is_floating_point()):
         raise InputError("The batch must be a float tensor [images, channels, height, width].")
-    settings = Settings(layer=layer, composite=composite, engine=engine).message()
+    settings = Settings(composite=composite, engine=engine).message()
     network = network_for_shape(model, batch.shape[1:]).to(resolve_device(device or batch.device))
     decision = parse_decision(target, contrast, network.labels, network.logit_count)
-    layer = settings.concepts.layer or default_layer(network)
+    layer = layer or default_layer(network)
     channels = [int(channel) for channel in concepts]
     node = layer_node(network, layer)
     check_channels(channels, layer, node.shape[1])

@@ -2,78 +2,43 @@
 
 import itertools
 import json
-import os
 import tempfile
 import time
 import uuid
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
-from urllib.parse import quote
+from typing import Any
 
 import httpx2
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from corex.errors import (
-    BusyError,
-    CorexError,
-    InputError,
-    LimitError,
-    StoppedError,
-    TokenError,
-    UnavailableError,
-    error_for,
-    summary,
-)
+from corex.archive import Archive
+from corex.connection import Connection, parsed, route
+from corex.errors import LimitError, StoppedError, UnavailableError, error_for, summary
+from corex.forms import read_forms, save_sheet, sheet_options
 from corex.images.folder import Listing, list_images
-from corex.output import RUN
-from corex.paths import PathLike, printable
+from corex.output import EVIDENCE_FILE, RUN
+from corex.paths import PathLike, printable, read_file
 from corex.progress import Progress
 from corex.runs import Run
-from corex.settings import explain_options
-from corex.store import NETWORK_FILE
-from corex.tls import Tls
+from corex.settings import explain_options, listed, relearning
+from corex.store import NETWORK_FILE, replacing
 from corex.v1 import gateway_pb2 as api
+from corex.v1.verbalization_pb2 import Explanation, Portrait, Ratings, Sheet, SheetKey
 
-Reply = TypeVar("Reply", bound=Message)
 _UNFINISHED = (api.JOB_STATE_QUEUED, api.JOB_STATE_RUNNING)
 
 
-class Client:
+class Client(Connection):
     """Returns the messages of protos/corex/v1/gateway.proto, and raises the server's errors.
 
     Every call is safe to repeat, so one that finds the server busy or gone is tried again for
     `patience` seconds.
     """
-
-    def __init__(self, url: str, token: str | None = None, *, patience: float = 120) -> None:
-        token = (token or os.environ.get("COREX_TOKEN", "")).strip()
-        if not (token and token.isascii() and token.isprintable()):
-            raise TokenError("A server needs a token. Set COREX_TOKEN to the one that it gave you.")
-        try:
-            if not (httpx2.URL(url).scheme in ("http", "https") and httpx2.URL(url).host):
-                raise httpx2.InvalidURL(url)
-        except httpx2.InvalidURL as error:
-            raise InputError(f"The server {url!r} is no URL. Give http://HOST:PORT.") from error
-        self.url, self.patience, self._reached = url, patience, False
-        self._http = httpx2.Client(
-            base_url=f"{url.rstrip('/')}/v1/",
-            headers={"Authorization": f"Bearer {token}"},
-            timeout=httpx2.Timeout(3600, connect=10),
-            verify=Tls.from_environment().http_client(),
-        )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._http.close()
 
     def limits(self) -> api.Limits:
         return self._ask(api.Limits, "GET", "limits")
@@ -93,7 +58,7 @@ class Client:
         if not isinstance(weights, bytes):
             path = Path(weights)
             name = name or architecture or printable(path.resolve().name)
-            weights = _read(path / NETWORK_FILE if path.is_dir() else path)
+            weights = read_file(path / NETWORK_FILE if path.is_dir() else path)
         self._check_size(len(weights))
         spec = {"architecture": architecture, "size": size, "resize": resize}
         params = spec | {"name": name, "mean": mean, "std": std}
@@ -117,13 +82,13 @@ class Client:
         return self._ask(api.DatasetInfo, "POST", "datasets", json={"prefix": prefix, "name": name})
 
     def model(self, id: str) -> api.ModelInfo:
-        return self._ask(api.ModelInfo, "GET", _path("models", id))
+        return self._ask(api.ModelInfo, "GET", route("models", id))
 
     def dataset(self, id: str) -> api.DatasetInfo:
-        return self._ask(api.DatasetInfo, "GET", _path("datasets", id))
+        return self._ask(api.DatasetInfo, "GET", route("datasets", id))
 
     def job(self, id: str) -> api.JobInfo:
-        return self._ask(api.JobInfo, "GET", _path("jobs", id))
+        return self._ask(api.JobInfo, "GET", route("jobs", id))
 
     def models(self) -> Iterator[api.ModelInfo]:
         return self._listed(api.ListModelsResponse, "models")
@@ -135,13 +100,13 @@ class Client:
         return self._listed(api.ListJobsResponse, "jobs")
 
     def delete_model(self, id: str) -> None:
-        self._send("DELETE", _path("models", id))
+        self._send("DELETE", route("models", id))
 
     def delete_dataset(self, id: str) -> None:
-        self._send("DELETE", _path("datasets", id))
+        self._send("DELETE", route("datasets", id))
 
     def delete_job(self, id: str) -> None:
-        self._send("DELETE", _path("jobs", id))
+        self._send("DELETE", route("jobs", id))
 
     def create_job(
         self,
@@ -156,7 +121,7 @@ class Client:
     ) -> api.JobInfo:
         """`model` and `dataset` are ids, and `settings` the fields of `Settings`."""
         request = api.CreateJobRequest(
-            request_id=request_id or uuid.uuid4().hex,
+            request_id=request_id,
             model=model,
             dataset=dataset,
             target=str(target),
@@ -164,53 +129,159 @@ class Client:
             holdout_dataset=holdout_dataset,
             options=explain_options(settings),
         )
-        return self._ask(api.JobInfo, "POST", "jobs", json=json_format.MessageToDict(request))
+        return self.submit(request)
+
+    def create_class_jobs(
+        self,
+        model: str,
+        dataset: str,
+        *,
+        targets: Iterable[str | int],
+        holdout_dataset: str | None = None,
+        request_id: str | None = None,
+        **settings: Any,
+    ) -> list[api.JobInfo]:
+        """One job for each target, against all other classes."""
+        job = api.CreateJobRequest(
+            request_id=request_id or uuid.uuid4().hex,
+            model=model,
+            dataset=dataset,
+            holdout_dataset=holdout_dataset,
+            options=explain_options(settings),
+        )
+        names = [targets] if isinstance(targets, str) else map(str, targets)
+        request = _message(api.CreateClassJobsRequest(job=job, targets=names))
+        return list(self._ask(api.CreateClassJobsResponse, "POST", "class-jobs", json=request).jobs)
+
+    def relearn(self, id: str, *, request_id: str | None = None, **options: Any) -> api.JobInfo:
+        """A new job on the facts of the job `id`, with the options of `corex.relearn`."""
+        request = api.CreateJobRequest(request_id=request_id, relearn=relearning(**options))
+        request.relearn.job = id
+        return self.submit(request)
+
+    def ablate(
+        self, id: str, *, controls: int | None = None, request_id: str | None = None
+    ) -> api.JobInfo:
+        """A new job. `finish` gives it with its `ablation`."""
+        ablating = api.Ablating(job=id, controls=controls)
+        return self.submit(api.CreateJobRequest(request_id=request_id, ablate=ablating))
+
+    def submit(self, request: api.CreateJobRequest) -> api.JobInfo:
+        body = {"requestId": uuid.uuid4().hex} | _message(request)
+        return self._ask(api.JobInfo, "POST", "jobs", json=body)
 
     def cancel_job(self, id: str) -> api.JobInfo:
-        return self._ask(api.JobInfo, "POST", _path("jobs", id, "cancel"))
+        return self._ask(api.JobInfo, "POST", route("jobs", id, "cancel"))
 
     def watch(self, id: str) -> Iterator[api.JobInfo]:
         """The job as it changes, until it has ended. This outlasts a restart of the server."""
         while True:
-            events = self._send("GET", _path("jobs", id, "events"), stream=True, timeout=60)
+            events = self._send("GET", route("jobs", id, "events"), stream=True, timeout=60)
             with closing(events), suppress(httpx2.TransportError):
                 for before, line in itertools.pairwise(events.iter_lines()):
                     if before == "event: job":
-                        job = _parsed(api.JobInfo, line.removeprefix("data: "))
+                        job = parsed(api.JobInfo, line.removeprefix("data: "))
                         yield job
                         if job.state not in _UNFINISHED:
                             return
             time.sleep(0.5)
 
-    def wait(self, id: str, progress: bool = False) -> Run:
-        """The run, once the job has succeeded. If it has not, its error is raised."""
+    def finish(self, id: str, progress: bool = False) -> api.JobInfo:
+        """The job, once it has succeeded. If it has not, its error is raised."""
         Progress(progress).follow(job.progress for job in self.watch(id))
         job = self.job(id)
         if job.state == api.JOB_STATE_CANCELLED:
             raise StoppedError(f"The job {id} was cancelled.")
         if job.state != api.JOB_STATE_SUCCEEDED:
             raise error_for(job.error.reason, job.error.message)
-        # With a client of its own, since the run may be saved after this one has closed.
-        url, token = self.url, self._http.headers["Authorization"].removeprefix("Bearer ")
+        return job
 
+    def wait(self, id: str, progress: bool = False) -> Run:
+        """The run of a job that `finish` has waited for."""
+        self.finish(id, progress)
+
+        # Each with a client of its own, since the run may be used after this one has closed.
         def network_bytes() -> bytes:
-            with Client(url, token) as client:
+            with Client(self.url, self._token) as client:
                 return client.artifact(id, NETWORK_FILE)
+
+        def archive() -> Archive:
+            with Client(self.url, self._token) as client, tempfile.TemporaryDirectory() as folder:
+                client.download(id, EVIDENCE_FILE, Path(folder, EVIDENCE_FILE))
+                return Archive.open(Path(folder, EVIDENCE_FILE))  # which holds it open
 
         return Run(
             json.loads(self.artifact(id, RUN.index)),
             self.artifact(id, "theory.pl").decode(),
             self.artifact(id, "report.html").decode(),
             network_bytes,
+            cache(archive),
         )
 
     def artifact(self, id: str, name: str) -> bytes:
-        return self._send("GET", _path("jobs", id, "artifacts", name)).content
+        return self._send("GET", route("jobs", id, "artifacts", name)).content
+
+    def download(self, id: str, name: str, file: PathLike) -> None:
+        """For an artifact that may not fit in memory."""
+        response = self._send("GET", route("jobs", id, "artifacts", name), stream=True)
+        with closing(response), replacing(Path(file)) as scratch, scratch.open("wb") as stream:
+            try:
+                stream.writelines(response.iter_bytes())
+            except httpx2.TransportError as error:
+                raise UnavailableError(
+                    f"The download of {name} broke off ({summary(error)}). Try it again."
+                ) from error
 
     def explain_image(self, id: str, image: PathLike | bytes) -> api.ExplainImageResponse:
-        content = image if isinstance(image, bytes) else _read(Path(image))
-        path = _path("jobs", id, "explain")
-        return self._ask(api.ExplainImageResponse, "POST", path, content=content)
+        path = route("jobs", id, "explain")
+        return self._ask(api.ExplainImageResponse, "POST", path, content=_content(image))
+
+    def why(self, id: str, image: PathLike | bytes, *, prove: bool = False) -> Explanation:
+        """For a file or its bytes, or else for the job's image with this path."""
+        path, params = route("jobs", id, "why"), {"prove": str(prove).lower()}
+        if isinstance(image, bytes) or Path(image).is_file():
+            return self._ask(Explanation, "POST", path, params=params, content=_content(image))
+        return self._ask(Explanation, "POST", path, params=params | {"path": str(image)})
+
+    def clusters(self, id: str) -> api.GetClustersResponse:
+        return self._ask(api.GetClustersResponse, "GET", route("jobs", id, "clusters"))
+
+    def describe_concepts(
+        self, id: str, concepts: str | Iterable[str] = (), *, references: int | None = None
+    ) -> list[Portrait]:
+        params = {
+            "concepts": listed(concepts),
+            "references": [] if references is None else references,
+        }
+        path = route("jobs", id, "concepts")
+        return list(self._ask(api.GetConceptsResponse, "GET", path, params=params).concepts)
+
+    def name_concepts(
+        self, id: str, names: Mapping[str, str] | None = None, *, language: str | None = None
+    ) -> api.JobInfo:
+        given = [{"concept": concept, "name": name} for concept, name in (names or {}).items()]
+        body = {"names": given, "language": language}
+        return self._ask(api.JobInfo, "POST", route("jobs", id, "names"), json=body)
+
+    def rating_sheet(
+        self,
+        id: str,
+        out: PathLike | None = None,
+        *,
+        items: int | None = None,
+        descriptions: str | Iterable[str] = (),
+        seed: int = 0,
+    ) -> Sheet:
+        body = {"options": _message(sheet_options(items, descriptions, seed))}
+        sheet = self._ask(Sheet, "POST", route("jobs", id, "sheet"), json=body)
+        if out is not None:
+            save_sheet(sheet, out)
+        return sheet
+
+    def score_ratings(
+        self, key: SheetKey | PathLike, forms: PathLike | Iterable[PathLike]
+    ) -> Ratings:
+        return self._ask(Ratings, "POST", "ratings", json=_message(read_forms(key, forms)))
 
     def _upload_zip(self, file: Path, skipped: Sequence[Message], name: str) -> api.DatasetInfo:
         self._check_size(file.stat().st_size)
@@ -236,59 +307,10 @@ class Client:
             if not (token := page.next_page_token):
                 return
 
-    def _ask(self, kind: type[Reply], method: str, path: str, **request: Any) -> Reply:
-        return _parsed(kind, self._send(method, path, **request).text)
 
-    def _send(self, method: str, path: str, stream: bool = False, **more: Any) -> httpx2.Response:
-        deadline, pause = time.monotonic() + self.patience, 0.1
-        while True:
-            try:
-                return self._send_once(self._http.build_request(method, path, **more), stream)
-            except (BusyError, UnavailableError):
-                # A server that has never answered is more likely a wrong URL.
-                if not self._reached or time.monotonic() > deadline:
-                    raise
-            time.sleep(pause)
-            pause = min(2 * pause, 2)
-
-    def _send_once(self, request: httpx2.Request, stream: bool) -> httpx2.Response:
-        try:
-            response = self._http.send(request, stream=stream)
-            self._reached = True
-            if response.is_success:
-                return response
-            response.read()
-        except httpx2.TransportError as error:
-            raise UnavailableError(
-                f"The server {self.url} cannot be reached ({summary(error)}). Check the URL. If it "
-                "serves TLS, use https, with COREX_TLS_CA and perhaps COREX_TLS_CERT and _KEY."
-            ) from error
-        try:
-            failure = api.Failure(**response.json()["error"])
-        except (ValueError, LookupError, TypeError) as error:
-            kind = UnavailableError if response.status_code in (502, 503, 504) else CorexError
-            raise kind(
-                f"{self.url} answered {response.status_code}, and not as a CoReX gateway does. "
-                "Check the URL."
-            ) from error
-        raise error_for(failure.reason, failure.message)
+def _content(image: PathLike | bytes) -> bytes:
+    return image if isinstance(image, bytes) else read_file(image)
 
 
-def _path(*parts: str) -> str:
-    if not all(part.strip(".") for part in parts):
-        raise InputError(f"{'/'.join(parts)!r} names nothing. Give an id that the server gave.")
-    return "/".join(quote(part, safe="") for part in parts)
-
-
-def _parsed(kind: type[Reply], text: str) -> Reply:
-    try:
-        return json_format.Parse(text, kind(), ignore_unknown_fields=True)
-    except json_format.ParseError as error:
-        raise CorexError("The server's answer is not a CoReX gateway's. Check the URL.") from error
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file} cannot be read ({error.strerror}). Check the path.") from error
+def _message(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(message)

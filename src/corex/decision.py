@@ -1,6 +1,7 @@
 """The decision to explain: which classes it is between, and what the logits say about it."""
 
 import difflib
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ import numpy as np
 from corex.errors import InputError
 from corex.v1.common_pb2 import Decision, ModelClass
 
+MAX_CLASSES = 100  # in one call
 Labels = Sequence[Sequence[str]]  # for each class, the names that it goes by
 
 
@@ -25,6 +27,14 @@ def parse_decision(
                 "Name two different classes, or leave the contrast out."
             )
     return decision
+
+
+def check_classes(decisions: Sequence[Decision]) -> None:
+    if not 0 < len(decisions) <= MAX_CLASSES:
+        raise InputError(f"There are {len(decisions)} classes to explain. Give 1 to {MAX_CLASSES}.")
+    for first, second in itertools.combinations((own.target for own in decisions), 2):
+        if first.index == second.index or first.name == second.name:
+            raise InputError(f"The class {second.name!r} is given twice. Give each class once.")
 
 
 def rival_name(decision: Decision) -> str:

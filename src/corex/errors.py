@@ -43,6 +43,12 @@ class NoResultError(InputError):
     reason = "NO_RESULT"
 
 
+class MissingProgramError(InputError):
+    """A feature needs an outside program that is not installed."""
+
+    reason = "MISSING_PROGRAM"
+
+
 class TokenError(InputError):
     reason = "BAD_TOKEN"
 

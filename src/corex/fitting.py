@@ -11,11 +11,10 @@ import torch
 from torch import nn
 
 from corex.errors import InputError
-from corex.host import Host
 from corex.images.folder import folder_label, list_images
 from corex.images.frames import load_frames
 from corex.images.split import find_groups, hold_out
-from corex.local import LocalRunner
+from corex.local import Here
 from corex.models.cache import plain_torch, resolve_device
 from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
@@ -26,7 +25,7 @@ from corex.output import HEAD, check_folder, write_folder
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.settings import HOLDOUT, check_one_holdout, split_settings
-from corex.store import FORMAT, NETWORK_FILE, Store, open_store
+from corex.store import FORMAT, NETWORK_FILE, Store
 from corex.v1.common_pb2 import Dataset
 
 
@@ -59,14 +58,14 @@ def fit_head(
     check_one_holdout(holdout, holdout_images)
     split = split_settings(HOLDOUT if holdout is None else holdout, groups, seed)
     check_folder(Path(out), HEAD)
-    artifacts, bars, target = open_store(store), Progress(progress), resolve_device(device)
+    here, target = Here(store, device, Progress(progress)), resolve_device(device)
     listing = list_images(images, holdout_images)
     sizes = {file.size for file in listing.files}
     network = load_network(
         model, ModelOptions(weights, size, mean, std, resize), sizes, headless=True
     )
     trunk = network.up_to(layer_node(network, default_layer(network, headless=True)).name)
-    dataset = LocalRunner(listing, Host(artifacts), bars).decode(network.preprocessing)
+    dataset = here.runner(listing).decode(network.preprocessing)
 
     labels, classes = _classes(dataset)
     test = hold_out(dataset.images, classes, find_groups(dataset.images, split.groups), split)
@@ -76,7 +75,7 @@ def fit_head(
     with tempfile.TemporaryFile() as scratch:
         width = pool(torch.zeros(trunk.output.shape)).shape[1]
         features = np.memmap(scratch, np.float32, shape=(len(classes), width))
-        _extract(trunk.to(target), pool, dataset, artifacts, features, bars)
+        _extract(trunk.to(target), pool, dataset, here.store, features, here.progress)
         classifier = train_classifier(head, features, classes, np.flatnonzero(~test), seed)
         everything = batches(features, np.arange(len(classes)))
         predicted = torch.cat([classifier(batch).argmax(1) for batch in everything]).numpy()

@@ -1,19 +1,22 @@
 """The stages as direct calls in this process."""
 
 import itertools
-from collections.abc import Coroutine, Sequence
+import os
+from collections.abc import Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
+
+import platformdirs
 
 from corex import pipeline
 from corex.host import Host
 from corex.images.files import link_files
 from corex.images.folder import Listing
-from corex.models.cache import NetworkCache
+from corex.names import take_up_names
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
 from corex.stages import Request, Response, Stage
-from corex.store import open_store
+from corex.store import Store, open_store, store_at
 from corex.v1.common_pb2 import Artifact, Dataset, Preprocessing
 from corex.v1.job_pb2 import Job, JobSettings
 from corex.watcher import Watcher, watching
@@ -30,51 +33,74 @@ def finish(steps: Coroutine[Any, Any, Result]) -> Result:
     raise RuntimeError("A local stage waited for an event loop.")
 
 
+def name_store(location: PathLike | None) -> Store:
+    """By default not the cache folder, since names are the user's own work."""
+    return store_at(
+        location or os.environ.get("COREX_STORE") or platformdirs.user_data_dir("corex")
+    )
+
+
 class Here:
     """This process as the place where a job is done."""
 
     def __init__(self, store: PathLike | None, device: str, progress: Progress) -> None:
-        self.store, self.progress = open_store(store), progress
-        self.networks = NetworkCache(self.store, device)
+        self.store, self.names = open_store(store), name_store(store)
+        self.device, self.progress, self._host = device, progress, Host(self.store)
 
     def take(self, network: bytes) -> Artifact:
         return self.store.put(network)
 
-    def runner(self, listing: Listing) -> "LocalRunner":
-        return LocalRunner(listing, Host(self.store, self.networks), self.progress)
+    def runner(self, listing: Listing) -> "FolderRunner":
+        return FolderRunner(self, listing)
 
     def explain(self, settings: JobSettings, listing: Listing) -> Run:
+        take_up_names(settings, self.names)
         runner = self.runner(listing)
-        documents = finish(pipeline.explain(runner.prepare(settings), runner))
-        return Run.of(documents, self.store, self.progress.seconds)
+        return self.run_of(finish(pipeline.explain(runner.prepare(settings), runner)))
+
+    def run_of(self, conclusion: pipeline.Conclusion) -> Run:
+        seconds, self.progress.seconds = self.progress.seconds, {}
+        return Run.of(conclusion.study, conclusion.documents, self.store, seconds)
+
+    def call(self, stage: Stage[Request, Response], request: Request) -> Response:
+        if stage.uses_networks and not self._host.networks:
+            from corex.models.cache import NetworkCache  # importing torch takes seconds
+
+            self._host.networks = NetworkCache(self.store, self.device)
+        return self._host.run(stage, request)
 
 
 class LocalRunner(pipeline.Runner):
-    """For the images of one listing, which are read where they lie."""
+    """For shards with these numbers of images."""
 
-    def __init__(self, listing: Listing, host: Host, progress: Progress) -> None:
-        self.host, self.progress = host, progress
-        self.parts = [link_files(part, host.store) for part in listing.parts()]
-        sizes = (len(shard.packs) for part in self.parts for shard in part.shards)
-        self.ends = list(itertools.accumulate(sizes))
-
-    def prepare(self, settings: JobSettings) -> Job:
-        return finish(pipeline.prepare(pipeline.order_of(settings, *self.parts), self))
-
-    def decode(self, preprocessing: Preprocessing) -> Dataset:
-        order = pipeline.order_of(JobSettings(preprocessing=preprocessing), *self.parts)
-        return self.host.store.get_message(finish(pipeline.decode(order, self)).dataset, Dataset)
+    def __init__(self, here: Here, sizes: Iterable[int] = (1,)) -> None:
+        self.here, self.ends = here, list(itertools.accumulate(sizes))
 
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         responses = []
         with (
-            self.progress.stage(stage.label, self.ends[-1] if stage.sharded else None) as bar,
+            self.here.progress.stage(stage.label, self.ends[-1] if stage.sharded else None) as bar,
             watching(Watcher(bar.update)),
         ):
             # From the end, since a shard without a readable image drops out after decoding.
             for request, end in zip(requests, self.ends[-len(requests) :], strict=True):
-                responses.append(self.host.run(stage, request))
+                responses.append(self.here.call(stage, request))
                 bar.update(end - bar.n)  # a remembered shard reports no images
         return responses
+
+
+class FolderRunner(LocalRunner):
+    """For the images of one listing, which are read where they lie."""
+
+    def __init__(self, here: Here, listing: Listing) -> None:
+        self.parts = [link_files(part, here.store) for part in listing.parts()]
+        super().__init__(here, (len(shard.packs) for part in self.parts for shard in part.shards))
+
+    def prepare(self, settings: JobSettings) -> Job:
+        return finish(pipeline.prepare(pipeline.order_of(settings, *self.parts), self))
+
+    def decode(self, preprocessing: Preprocessing) -> Dataset:
+        order = pipeline.order_of(JobSettings(preprocessing=preprocessing), *self.parts)
+        return self.here.store.get_message(finish(pipeline.decode(order, self)).dataset, Dataset)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,42 +10,58 @@ from pathlib import Path
 from corex.errors import InputError
 from corex.store import NETWORK_FILE, replacing
 
+EVIDENCE_FILE = "evidence.zip"
+
 
 @dataclass(frozen=True)
 class FolderKind:
     index: str  # the JSON file that shows the folder to be ours
-    marker: str  # a key in it
-    others: tuple[str, ...]
+    marker: str | None  # a key in it; without one, nothing is ever replaced
+    others: tuple[str, ...] = ()
 
     @property
     def files(self) -> tuple[str, ...]:
         return self.index, *self.others
 
 
-RUN = FolderKind("result.json", "fidelity", ("report.html", "theory.pl", NETWORK_FILE))
+RUN = FolderKind(
+    "result.json", "fidelity", ("report.html", "theory.pl", EVIDENCE_FILE, NETWORK_FILE)
+)
 HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
+CLASSES = FolderKind("classes.json", "classes")
+REFERENCES = FolderKind("concepts.json", "concepts")
+EXPORT = FolderKind("export.json", "exported")
+# Raters may have filled in the form, and their answers need this very key.
+SHEET = FolderKind("key.json", None, ("sheet.html", "ratings.csv"))
 
 
-def check_folder(folder: Path, kind: FolderKind) -> None:
+def check_folder(folder: Path, kind: FolderKind, more: Iterable[str] = ()) -> None:
     """An earlier result of the same kind may be replaced, and nothing else."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{nearest} is not a folder that you can write to. Give another --out.")
-    taken = [name for name in kind.files if (folder / name).exists()]
+    taken = [name for name in (*kind.files, *more) if (folder / name).exists()]
     if taken and not _is_ours(folder, kind):
+        what = "is not from an earlier result of this command" if kind.marker else "exists"
         raise InputError(
-            f"{folder / taken[0]} is not from an earlier result of this command, and would be "
-            "overwritten. Move it, or give another --out."
+            f"{folder / taken[0]} {what}, and would be overwritten. Move it, or give another --out."
         )
 
 
-def write_folder(folder: Path, kind: FolderKind, files: Mapping[str, bytes]) -> None:
-    check_folder(folder, kind)
+def write_folder(
+    folder: Path, kind: FolderKind, files: Mapping[str, bytes | Iterable[bytes]]
+) -> None:
+    check_folder(folder, kind, files)
     folder.mkdir(parents=True, exist_ok=True)
     # Every file is complete before the first takes its place.
     with ExitStack() as renames:
         for name, data in files.items():
-            renames.enter_context(replacing(folder / name)).write_bytes(data)
+            with renames.enter_context(replacing(folder / name)).open("wb") as stream:
+                stream.writelines([data] if isinstance(data, bytes) else data)
+
+
+def as_json(document: object) -> bytes:
+    return json.dumps(document, indent=1).encode()
 
 
 def _is_ours(folder: Path, kind: FolderKind) -> bool:

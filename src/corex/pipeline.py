@@ -10,22 +10,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corex import stages
-from corex.concepts import check_channels, concept_channel
+from corex.induction.constraints import spelled
+from corex.induction.learners import learner_named
+from corex.settings import arities, check_constraints
 from corex.stages import Request, Response, Stage
+from corex.store import digest
 from corex.v1.common_pb2 import Artifact, Files
 from corex.v1.crp_pb2 import FindConceptsRequest, PrepareRequest
 from corex.v1.induction_pb2 import (
+    Ablation,
     AssembleRequest,
     AssembleResponse,
+    CheckLearnerRequest,
     EvaluateRequest,
     EvaluateResponse,
+    Evidence,
+    GatherRequest,
     InduceRequest,
+    PlanAblationRequest,
+    ScoreAblationRequest,
     SplitRequest,
     SplitSettings,
 )
-from corex.v1.inference_pb2 import DecodeRequest, PredictRequest
-from corex.v1.job_pb2 import Job, JobSettings, Order
-from corex.v1.relations_pb2 import RelateRequest
+from corex.v1.inference_pb2 import DecodeRequest, PredictMaskedRequest, PredictRequest
+from corex.v1.job_pb2 import AblationOrder, Job, JobSettings, Order, Study
+from corex.v1.relations_pb2 import ReadDomainRequest, RelateRequest
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
 
@@ -44,10 +53,9 @@ class Runner(ABC):
 
 
 @dataclass(frozen=True)
-class Observations:
-    examples: Artifact
-    concepts: list[Artifact]
-    facts: list[Artifact]
+class Conclusion:
+    study: Study
+    documents: VerbalizeResponse
 
 
 def order_of(settings: JobSettings, files: Files, held_out_files: Files | None = None) -> Order:
@@ -59,12 +67,21 @@ async def prepare(order: Order, run: Runner) -> Job:
     order = copy.deepcopy(order)
     settings = order.settings
     prepared = await run.one(
-        stages.PREPARE, PrepareRequest(network=settings.network, settings=settings.concepts)
+        stages.PREPARE,
+        PrepareRequest(network=settings.network, settings=settings.concepts, masks=settings.masks),
     )
-    forbidden = map(concept_channel, settings.learner.forbid)
-    check_channels(forbidden, prepared.layer, prepared.channel_count)
-    settings.concepts.layer = prepared.layer
-    settings.preprocessing.CopyFrom(prepared.preprocessing)
+    for field in ("layers", "masks", "preprocessing"):
+        settings.ClearField(field)
+    settings.MergeFrom(
+        JobSettings(
+            layers=prepared.layers, masks=prepared.masks, preprocessing=prepared.preprocessing
+        )
+    )
+    settings.concepts.layers[:] = [layer.name for layer in prepared.layers]
+    names = [own for own in settings.names if any(own.node == x.node for x in prepared.layers)]
+    del settings.names[:]
+    settings.names.extend(names)
+    await _prepare_learning(settings, run)
     assembled = await decode(order, run)
     return Job(settings=settings, dataset=assembled.dataset, shards=assembled.shards)
 
@@ -87,33 +104,61 @@ async def decode(order: Order, run: Runner) -> AssembleResponse:
     )
 
 
-async def explain(job: Job, run: Runner) -> VerbalizeResponse:
-    seen = await observe(job, job.settings.split, run)
-    learned = await run.one(
-        stages.INDUCE,
-        InduceRequest(examples=seen.examples, facts=seen.facts, settings=job.settings.learner),
-    )
-    return await run.one(
-        stages.VERBALIZE,
-        VerbalizeRequest(
-            job=job,
-            concepts=seen.concepts,
-            theory=learned.theory,
-            evaluation=await _evaluate(seen, learned.theory, run),
+async def explain(job: Job, run: Runner) -> Conclusion:
+    await _check_learner(job.settings, run)
+    return await _conclude(job.settings, await observe(job, job.settings.split, run), run)
+
+
+async def relearn(order: Order, run: Runner) -> Conclusion:
+    """Learn from the evidence of an earlier run."""
+    settings, evidence = copy.deepcopy(order.settings), copy.deepcopy(order.evidence)
+    await _check_learner(settings, run)
+    await _prepare_learning(settings, run)
+    if not evidence.facts:
+        evidence.facts.extend(await _relate(settings, evidence.concepts, run))
+    return await _conclude(settings, evidence, run)
+
+
+async def ablate(order: AblationOrder, run: Runner) -> Ablation:
+    study, settings = order.study, order.study.settings
+    planned = await run.one(
+        stages.PLAN_ABLATION,
+        PlanAblationRequest(
+            evidence=study.evidence,
+            theory=study.theory,
+            layers=settings.layers,
+            controls=order.controls,
+            seed=settings.split.seed,
         ),
     )
+    predictions = await run.each(
+        stages.PREDICT_MASKED,
+        [
+            PredictMaskedRequest(prediction=_prediction(settings, shard), plan=planned.plan)
+            for shard in order.shards
+        ],
+    )
+    scored = await run.one(
+        stages.SCORE_ABLATION,
+        ScoreAblationRequest(
+            evidence=study.evidence,
+            plan=planned.plan,
+            margins=[response.margins for response in predictions],
+            decision=settings.decision,
+        ),
+    )
+    return scored.ablation
 
 
 async def apply(job: Job, theory: Theory, run: Runner) -> EvaluateResponse:
     """Try a theory on images that it was not learned from."""
-    return await _evaluate(await observe(job, None, run), theory, run)
+    return await evaluate(await observe(job, None, run), theory, run)
 
 
-async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Observations:
-    network, decision = job.settings.network, job.settings.decision
+async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Evidence:
+    settings, decision = job.settings, job.settings.decision
     predictions = await run.each(
-        stages.PREDICT,
-        [PredictRequest(network=network, frames=shard, decision=decision) for shard in job.shards],
+        stages.PREDICT, [_prediction(settings, shard) for shard in job.shards]
     )
     # Splitting before the slow stage refuses a hopeless job early.
     divided = await run.one(
@@ -129,20 +174,88 @@ async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Observa
         stages.FIND_CONCEPTS,
         [
             FindConceptsRequest(
-                network=network, frames=shard, decision=decision, settings=job.settings.concepts
+                network=settings.network,
+                frames=shard,
+                decision=decision,
+                settings=settings.concepts,
+                masks=settings.masks,
             )
             for shard in job.shards
         ],
     )
     concepts = [response.concepts for response in found]
-    related = await run.each(
-        stages.RELATE,
-        [RelateRequest(concepts=shard, settings=job.settings.relations) for shard in concepts],
+    return Evidence(
+        dataset=job.dataset,
+        shards=job.shards,
+        examples=divided.examples,
+        concepts=concepts,
+        facts=await _relate(settings, concepts, run),
     )
-    return Observations(divided.examples, concepts, [response.facts for response in related])
 
 
-async def _evaluate(seen: Observations, theory: Theory, run: Runner) -> EvaluateResponse:
+async def evaluate(seen: Evidence, theory: Theory, run: Runner) -> EvaluateResponse:
     return await run.one(
         stages.EVALUATE, EvaluateRequest(examples=seen.examples, facts=seen.facts, theory=theory)
     )
+
+
+async def verbalize(study: Study, run: Runner) -> Conclusion:
+    return Conclusion(study, await run.one(stages.VERBALIZE, VerbalizeRequest(study=study)))
+
+
+async def _prepare_learning(settings: JobSettings, run: Runner) -> None:
+    """Read the domain theory, and spell the constraints as the facts will."""
+    if settings.domain.program and not settings.domain.predicates:
+        request = ReadDomainRequest(program=settings.domain.program, settings=settings.relations)
+        settings.domain.CopyFrom((await run.one(stages.READ_DOMAIN, request)).domain)
+    for texts in (settings.learner.forbid, settings.learner.require):
+        texts[:] = sorted(spelled(texts, settings.layers))
+    check_constraints(settings.learner, arities(settings.relations.sets, settings.domain))
+
+
+async def _check_learner(settings: JobSettings, run: Runner) -> None:
+    if learner_named(settings.learner.learner).locate:
+        await run.one(stages.CHECK_LEARNER, CheckLearnerRequest(learner=settings.learner.learner))
+
+
+async def _relate(
+    settings: JobSettings, concepts: Sequence[Artifact], run: Runner
+) -> list[Artifact]:
+    requests = [
+        RelateRequest(concepts=shard, settings=settings.relations, domain=settings.domain)
+        for shard in concepts
+    ]
+    return [response.facts for response in await run.each(stages.RELATE, requests)]
+
+
+async def _conclude(settings: JobSettings, evidence: Evidence, run: Runner) -> Conclusion:
+    learned = await run.one(
+        stages.INDUCE,
+        InduceRequest(examples=evidence.examples, facts=evidence.facts, settings=settings.learner),
+    )
+    evaluation = await evaluate(evidence, learned.theory, run)
+    evidence.tries.append(_fingerprint(settings))
+    gathered = await run.one(
+        stages.GATHER, GatherRequest(evidence=evidence, network=settings.network)
+    )
+    study = Study(
+        settings=settings, evidence=gathered.evidence, theory=learned.theory, evaluation=evaluation
+    )
+    return await verbalize(study, run)
+
+
+def _prediction(settings: JobSettings, shard: Artifact) -> PredictRequest:
+    return PredictRequest(
+        network=settings.network, frames=shard, decision=settings.decision, masks=settings.masks
+    )
+
+
+def _fingerprint(settings: JobSettings) -> str:
+    """Of the settings that decide a theory, once the model and the split are given."""
+    choices = JobSettings(
+        concepts=settings.concepts,
+        relations=settings.relations,
+        learner=settings.learner,
+        domain=settings.domain,
+    )
+    return digest(choices.SerializeToString(deterministic=True))[:16]

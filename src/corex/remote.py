@@ -3,23 +3,29 @@
 from dataclasses import replace
 
 from corex.client import Client
+from corex.desk import Desk
 from corex.errors import CorexError, InputError
 from corex.images.folder import Listing
+from corex.local import name_store
+from corex.names import take_up_names
+from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import options_in
 from corex.store import digest
 from corex.v1.common_pb2 import Artifact, ModelClass
+from corex.v1.gateway_pb2 import CreateJobRequest
 from corex.v1.job_pb2 import JobSettings
 
 
 class Server:
     """The model goes there as a traced network, so the server needs none of its code."""
 
-    def __init__(self, url: str, device: str, progress: Progress) -> None:
+    def __init__(self, url: str, store: PathLike | None, device: str, progress: Progress) -> None:
         if device != "auto":
             raise InputError("A server chooses its own device. Leave out --device or --server.")
-        self.url, self.progress, self.network = url, progress, b""
+        self.url, self.store, self.progress, self.network = url, store, progress, b""
+        self._uploaded: list[str] = []  # the ids of the model and the data sets
         with Client(url) as client:
             client.limits()  # a wrong URL or token shows before the model is loaded
 
@@ -42,18 +48,35 @@ class Server:
                         f"The job {job} could not be cancelled, and may go on. {error}"
                     )
                 raise
-        return replace(run, network_bytes=lambda: self.network)
+        return self._with_own_names(replace(run, network_bytes=lambda: self.network))
 
     def _create(self, client: Client, settings: JobSettings, listing: Listing) -> str:
-        model = client.upload_model(self.network, name=settings.model_name)
-        dataset, *held_out = (client.upload_dataset(part).id for part in listing.parts())
-        options = options_in(settings)
+        self._uploaded = self._uploaded or [
+            client.upload_model(self.network, name=settings.model_name).id,
+            *(client.upload_dataset(part).id for part in listing.parts()),
+        ]
+        model, dataset, *held_out = self._uploaded
+        request = CreateJobRequest(
+            model=model,
+            dataset=dataset,
+            target=_spelled(settings.decision.target),
+            options=options_in(settings),
+        )
         if held_out:
-            options |= {"holdout": None, "holdout_dataset": held_out[0]}
+            request.holdout_dataset = held_out[0]
+            request.options.ClearField("holdout")
         if settings.decision.HasField("contrast"):
-            options["contrast"] = _spelled(settings.decision.contrast)
-        target = _spelled(settings.decision.target)
-        return client.create_job(model.id, dataset, target=target, **options).id
+            request.contrast = _spelled(settings.decision.contrast)
+        return client.submit(request).id
+
+    def _with_own_names(self, run: Run) -> Run:
+        """Those that were given on this machine, which the server does not know."""
+        settings = run.settings
+        take_up_names(settings, name_store(self.store))
+        if settings == run.settings:
+            return run
+        desk = Desk(run, self.store)
+        return desk.rewritten(desk.study())
 
 
 def _spelled(model_class: ModelClass) -> str:

@@ -1,23 +1,27 @@
 """A finished run, and its folder."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from google.protobuf import json_format
 
+from corex.archive import Archive
 from corex.errors import InputError, summary
-from corex.output import RUN, write_folder
+from corex.output import EVIDENCE_FILE, RUN, as_json, write_folder
 from corex.paths import PathLike
-from corex.settings import check_theory
+from corex.settings import arities, check_choice, check_theory
 from corex.store import NETWORK_FILE, Store, check_format, digest
-from corex.v1.job_pb2 import JobSettings
+from corex.v1.job_pb2 import JobSettings, Study
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeResponse
+from corex.verbalization.languages import LANGUAGES
 from corex.verbalization.result import read_theory
-from corex.verbalization.sentences import input_words
+from corex.verbalization.summary import summary_lines
+
+DOCUMENTS = (RUN.index, "report.html", "theory.pl")
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +30,7 @@ class Run:
     prolog: str
     report: str
     network_bytes: Callable[[], bytes] = field(compare=False)
+    archive: Callable[[], Archive] = field(compare=False)
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -36,6 +41,10 @@ class Run:
         return self.result["fidelity"]
 
     @property
+    def clusters(self) -> list[dict[str, Any]]:
+        return self.result["clusters"]
+
+    @property
     def theory(self) -> Theory:
         return read_theory(self.result)
 
@@ -44,39 +53,34 @@ class Run:
         return json_format.ParseDict(self.result["settings"], JobSettings())
 
     def __repr__(self) -> str:
-        fidelity = self.fidelity
-        low, high = fidelity["interval"]
-        lines = [f"{number}. {rule['text']}" for number, rule in enumerate(self.rules, 1)]
-        lines += [
-            f"{'Otherwise' if self.rules else 'No rules, so always'}: {self.result['contrast']}.",
-            "",
-            f"Held-out fidelity {fidelity['held_out']:.3f} (95% interval {low:.3f} to "
-            f"{high:.3f}); majority {fidelity['majority']:.3f}; fit {fidelity['fit']:.3f}.",
-            f"The model's input: {input_words(self.settings.preprocessing)}.",
-        ]
-        return "\n".join(lines + self.result["notes"])
+        return "\n".join(summary_lines(self.result, self.settings))
 
-    def file(self, name: str) -> bytes:
-        """One of `RUN.files`."""
-        if name == NETWORK_FILE:
-            return self.network_bytes()
-        if name == RUN.index:
-            return json.dumps(self.result, indent=1).encode()
-        return {"theory.pl": self.prolog, "report.html": self.report}[name].encode()
+    def pieces(self, name: str) -> Iterator[bytes]:
+        """Of one of `RUN.files`."""
+        if name == EVIDENCE_FILE:
+            yield from self.archive().pieces()
+        elif name == NETWORK_FILE:
+            yield self.network_bytes()
+        elif name == RUN.index:
+            yield as_json(self.result)
+        else:
+            yield {"theory.pl": self.prolog, "report.html": self.report}[name].encode()
 
-    def save(self, folder: PathLike) -> None:
-        """The folder holds all that `apply` needs, the model included."""
-        write_folder(Path(folder), RUN, {name: self.file(name) for name in RUN.files})
+    def save(self, folder: PathLike, files: Iterable[str] = RUN.files) -> None:
+        """The folder holds all that later commands need, the model and the images included."""
+        write_folder(Path(folder), RUN, {name: self.pieces(name) for name in files})
 
     @classmethod
-    def of(cls, documents: VerbalizeResponse, store: Store, seconds: Mapping[str, float]) -> "Run":
-        run: Run = cls(
+    def of(
+        cls, study: Study, documents: VerbalizeResponse, store: Store, seconds: Mapping[str, float]
+    ) -> "Run":
+        return cls(
             json.loads(store.get(documents.result)) | {"seconds": dict(sorted(seconds.items()))},
             store.get(documents.prolog).decode(),
             store.get(documents.report).decode(),
-            lambda: store.get(run.settings.network),
+            lambda: store.get(study.settings.network),
+            lambda: Archive(study, store.get),
         )
-        return run
 
     @classmethod
     def load(cls, folder: PathLike) -> "Run":
@@ -89,9 +93,12 @@ class Run:
                 (root / "theory.pl").read_text("utf-8"),
                 (root / "report.html").read_text("utf-8"),
                 lambda: _saved_network(root / NETWORK_FILE, run.settings),
+                lambda: _saved_archive(root / EVIDENCE_FILE, run.settings),
             )
             # People edit result.json to try a rule of their own.
-            check_theory(run.theory, run.settings.relations.sets)
+            settings = run.settings
+            check_theory(run.theory, arities(settings.relations.sets, settings.domain))
+            check_choice("language", settings.language, tuple(LANGUAGES))
         except InputError:
             raise
         except (OSError, ValueError, LookupError, TypeError, json_format.Error) as error:
@@ -110,3 +117,19 @@ def _saved_network(file: Path, settings: JobSettings) -> bytes:
             "Copy the whole folder of the run."
         )
     return data
+
+
+def _saved_archive(file: Path, settings: JobSettings) -> Archive:
+    archive = Archive.open(file)
+    if _substance(archive.study.settings) != _substance(settings):
+        raise InputError(
+            f"{file} does not fit the settings in {RUN.index}. Copy the whole folder of the run, "
+            "and change settings with `corex relearn` or `corex explain`."
+        )
+    return archive
+
+
+def _substance(settings: JobSettings) -> JobSettings:
+    """Without what only changes the wording."""
+    wording = ("model_name", "language", "names")
+    return JobSettings(**{f.name: own for f, own in settings.ListFields() if f.name not in wording})

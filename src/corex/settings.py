@@ -3,23 +3,36 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from corex.concepts import MAX_CONCEPTS, concept_channel, concept_name
-from corex.errors import InputError
-from corex.induction.learners import LEARNERS
-from corex.relations.definitions import PRESENCE, RELATIONS, SETS, relations_in
+from corex.concepts import MAX_CONCEPTS, concept_name, parse_concept
+from corex.errors import InputError, summary
+from corex.induction.constraints import Constraint, Constraints, parse_constraints
+from corex.induction.learners import learner_named
+from corex.induction.theories import is_weighted
+from corex.paths import PathLike
+from corex.relations.definitions import PRESENCE, RELATIONS, SETS, Words, relations_in
+from corex.relations.domain import check_program
+from corex.v1.common_pb2 import Mask
 from corex.v1.crp_pb2 import ConceptSettings
-from corex.v1.gateway_pb2 import ExplainOptions
+from corex.v1.gateway_pb2 import ExplainOptions, Relearning
 from corex.v1.induction_pb2 import LearnerSettings, SplitSettings
 from corex.v1.job_pb2 import JobSettings
-from corex.v1.relations_pb2 import RelationSettings
+from corex.v1.relations_pb2 import Domain, RelationSettings
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Theory
 
 CONCEPTS = 25
 HOLDOUT = 0.3
 MAX_LITERALS = 256
-_OPTION_OF_FIELD = {"count": "concepts", "sets": "relations", "time_limit_seconds": "time_limit"}
+MAX_LAYERS = 8
+MAX_REQUIRED = 8
+_OPTION_OF_FIELD = {
+    "layers": "layer",
+    "count": "concepts",
+    "sets": "relations",
+    "time_limit_seconds": "time_limit",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,43 +50,57 @@ class Settings:
     center_radius: float = 0.05
     learner: str = "native"
     max_literals: int = 16
-    time_limit: float = 60.0
+    time_limit: float | None = None
     forbid: str | Iterable[str] = ()
+    require: str | Iterable[str] = ()
+    mask: str | Iterable[str] = ()
+    domain: str | None = None  # the text of a Prolog program
+    language: str = "en"
     holdout: float = HOLDOUT
     groups: str | None = None
     seed: int = 0
 
     @classmethod
     def given(cls, options: Mapping[str, Any]) -> "Settings":
-        """None stands for the default."""
-        return cls(**{name: value for name, value in options.items() if value is not None})
+        """From a library call, in which None stands for the default, and `domain` names a file."""
+        stated = {name: value for name, value in options.items() if value is not None}
+        if "domain" in stated:
+            stated["domain"] = _read_domain(stated["domain"])
+        return cls(**stated)
 
     def message(self) -> JobSettings:
         """Checked as far as it can be without the model, whose fields are left empty."""
+        check_choice("language", self.language, Words._fields)
+        if self.domain is not None:
+            check_program(self.domain)
         return JobSettings(
             concepts=self._concepts(),
             relations=self._relations(),
             split=split_settings(self.holdout, self.groups, self.seed),
             learner=self._learner(),
+            masks=self._masks(),
+            domain=None if self.domain is None else Domain(program=self.domain),
+            language=self.language,
         )
 
     def _concepts(self) -> ConceptSettings:
-        _check_choice("regions", self.regions, ("exact", "fast"))
-        _check_choice("engine", self.engine, ("native", "zennit-crp"))
+        check_choice("regions", self.regions, ("exact", "fast"))
+        check_choice("engine", self.engine, ("native", "zennit-crp"))
         if self.regions == "fast" and self.engine != "native":
             raise InputError("Only the native engine has fast regions. Use --regions exact.")
-        layers = [self.layer] if isinstance(self.layer, str) else self.layer or []
-        if len(layers) > 1:
-            raise InputError("A run explains one layer. Give --layer once.")
+        given = [self.layer] if isinstance(self.layer, str) else self.layer or []
+        layers = list(dict.fromkeys(filter(None, given)))
+        if len(layers) > MAX_LAYERS:
+            raise InputError(f"A run explains at most {MAX_LAYERS} layers. Give fewer.")
         settings = ConceptSettings(
-            layer="".join(layers),
+            layers=layers,
             regions=self.regions,
             engine=self.engine,
             composite=self.composite,
         )
         if self.quantile is None:
             count = CONCEPTS if self.concepts is None else self.concepts
-            settings.count = _whole("concepts", count, 1, MAX_CONCEPTS)
+            settings.count = whole("concepts", count, 1, MAX_CONCEPTS // max(len(layers), 1))
         elif self.concepts is None:
             settings.quantile = _share("quantile", self.quantile)
         else:
@@ -81,9 +108,9 @@ class Settings:
         return settings
 
     def _relations(self) -> RelationSettings:
-        chosen = _names(self.relations)
+        chosen = listed(self.relations)
         for name in chosen:
-            _check_choice("relations", name, (*SETS, "all", "none"))
+            check_choice("relations", name, (*SETS, "all", "none"))
         return RelationSettings(
             sets=[name for name in SETS if name in chosen or "all" in chosen],
             close_range=_share("close-range", self.close_range),
@@ -91,15 +118,57 @@ class Settings:
         )
 
     def _learner(self) -> LearnerSettings:
-        _check_choice("learner", self.learner, tuple(LEARNERS))
-        if not self.time_limit > 0:
-            raise InputError(f"--time-limit is {self.time_limit}. Give seconds above 0.")
-        return LearnerSettings(
+        default_seconds = learner_named(self.learner).seconds
+        seconds = default_seconds if self.time_limit is None else self.time_limit
+        if not seconds > 0:
+            raise InputError(f"--time-limit is {seconds}. Give seconds above 0.")
+        settings = LearnerSettings(
             learner=self.learner,
-            max_literals=_whole("max-literals", self.max_literals, 1, MAX_LITERALS),
-            time_limit_seconds=min(self.time_limit, 1e9),  # JSON has no infinity
-            forbid=sorted({_forbidden(name) for name in _names(self.forbid)}),
+            max_literals=whole("max-literals", self.max_literals, 1, MAX_LITERALS),
+            time_limit_seconds=min(seconds, 1e9),  # JSON has no infinity
+            forbid=sorted(set(map(str, parse_constraints(self.forbid)))),
+            require=sorted(set(map(str, parse_constraints(self.require)))),
         )
+        if len(settings.require) > MAX_REQUIRED:
+            raise InputError(f"At most {MAX_REQUIRED} things can be required. Drop some.")
+        return settings
+
+    def _masks(self) -> list[Mask]:
+        channels: dict[str, set[int]] = {}
+        for name in listed(self.mask):
+            if not (parsed := parse_concept(name)):
+                raise InputError(f"--mask {name!r} is no concept. Write c30, or LAYER:c30.")
+            channels.setdefault(parsed[0], set()).add(parsed[1])
+        return [Mask(layer=layer, channels=sorted(own)) for layer, own in sorted(channels.items())]
+
+
+def relearning(
+    forbid: str | Iterable[str] = (),
+    require: str | Iterable[str] = (),
+    allow: str | Iterable[str] = (),
+    learner: str | None = None,
+    max_literals: int | None = None,
+    time_limit: float | None = None,
+    domain: PathLike | None = None,
+) -> Relearning:
+    """From a library call."""
+    options = {"learner": learner, "max_literals": max_literals, "time_limit": time_limit}
+    checked = explain_options(options | {"domain": domain})
+    return Relearning(
+        forbid=map(str, parse_constraints(forbid)),
+        require=map(str, parse_constraints(require)),
+        allow=map(str, parse_constraints(allow)),
+        **{field.name: value for field, value in checked.ListFields()},
+    )
+
+
+def _read_domain(file: PathLike) -> str:
+    try:
+        return Path(file).read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"The domain theory cannot be read ({summary(error)}). Give a Prolog file in UTF-8."
+        ) from error
 
 
 def options_in(settings: JobSettings) -> dict[str, Any]:
@@ -108,7 +177,12 @@ def options_in(settings: JobSettings) -> dict[str, Any]:
     for part in (settings.concepts, settings.relations, settings.split, settings.learner):
         for field, value in part.ListFields():
             options[_OPTION_OF_FIELD.get(field.name, field.name)] = value
-    return options
+    others = {
+        "mask": [concept_name(c, mask.layer) for mask in settings.masks for c in mask.channels],
+        "domain": settings.domain.program,
+        "language": settings.language,
+    }
+    return options | {name: value for name, value in others.items() if value}
 
 
 def explain_options(options: Mapping[str, Any]) -> ExplainOptions:
@@ -117,17 +191,40 @@ def explain_options(options: Mapping[str, Any]) -> ExplainOptions:
     return ExplainOptions(**{k: v for k, v in checked.items() if options.get(k) is not None})
 
 
-def check_theory(theory: Theory, sets: Collection[str] = SETS) -> None:
+def arities(sets: Collection[str], domain: Domain) -> dict[str, int]:
+    """Each relation that a job's facts state, and how many concepts it takes."""
+    own = {predicate.name: predicate.concepts for predicate in domain.predicates}
+    return {PRESENCE: 1} | dict.fromkeys(relations_in(sets), 2) | own
+
+
+def check_constraints(learner: LearnerSettings, stated: Mapping[str, int]) -> None:
+    """A relation that is not stated can still be forbidden."""
+    constraints = Constraints.of(learner)
+    for constraint in constraints.forbidden:
+        _check_relation(constraint, dict.fromkeys(RELATIONS, 2) | dict(stated))
+    for constraint in constraints.required:
+        _check_relation(constraint, stated)
+    constraints.check_consistent()
+
+
+def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
     """For one that no learner wrote."""
-    arity = {PRESENCE: 1} | dict.fromkeys(relations_in(sets), 2)
     for number, rule in enumerate(theory.rules, 1):
         if not rule.literals or not all(
-            arity.get(literal.relation) == len(literal.concepts) == len(literal.signs)
-            and None not in map(concept_channel, literal.concepts)
+            stated.get(literal.relation) == len(literal.concepts) == len(literal.signs)
+            and all(map(parse_concept, literal.concepts))
             and {SIGN_ANY, SIGN_NEG, SIGN_POS}.issuperset(literal.signs)
             for literal in rule.literals
         ):
             raise InputError(f"The rule {number} does not fit the concepts, signs and relations.")
+        if (
+            rule.HasField("weight") != is_weighted(theory)
+            or not 0 <= rule.weight <= 1 >= theory.leak >= 0
+        ):
+            raise InputError(
+                f"The rule {number} does not fit the theory's weights. Give each rule a weight "
+                "from 0 to 1 and the theory such a leak, or give neither."
+            )
 
 
 def check_one_holdout(share: float | None, folder: object) -> None:
@@ -141,32 +238,34 @@ def split_settings(holdout: float, groups: str | None, seed: int) -> SplitSettin
     except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"--groups {groups!r} is no regular expression ({error}).") from error
     return SplitSettings(
-        holdout=_share("holdout", holdout), groups=groups, seed=_whole("seed", seed, 0, 2**32 - 1)
+        holdout=_share("holdout", holdout), groups=groups, seed=whole("seed", seed, 0, 2**32 - 1)
     )
 
 
-def _names(given: str | Iterable[str]) -> list[str]:
+def listed(given: str | Iterable[str]) -> list[str]:
+    """Each text may hold several names, between commas or spaces."""
     texts = [given] if isinstance(given, str) else given
     return [name for text in texts for name in str(text).replace(",", " ").split()]
 
 
-def _forbidden(name: str) -> str:
-    if (channel := concept_channel(name)) is not None:
-        return concept_name(channel)
-    if name != PRESENCE and name not in RELATIONS:
+def _check_relation(constraint: Constraint, stated: Mapping[str, int]) -> None:
+    if constraint.relation and constraint.relation not in stated:
         raise InputError(
-            f"--forbid {name!r} is neither a concept, such as c30, nor a relation: "
-            f"{PRESENCE}, {', '.join(RELATIONS)}."
+            f"{constraint.relation!r} is neither a concept, such as c30, nor one of this run's "
+            f"relations: {', '.join(stated)}."
         )
-    return name
+    if constraint.literal and len(constraint.arguments) != stated[constraint.relation]:
+        raise InputError(
+            f"The constraint {constraint} needs {stated[constraint.relation]} concepts. Correct it."
+        )
 
 
-def _check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+def check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise InputError(f"--{option} {value!r} is unknown. Give one of {', '.join(choices)}.")
 
 
-def _whole(option: str, value: int, low: int, high: int) -> int:
+def whole(option: str, value: int, low: int, high: int) -> int:
     if not low <= value <= high or value != int(value):
         raise InputError(f"--{option} is {value}. Give a whole number from {low} to {high}.")
     return int(value)

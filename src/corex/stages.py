@@ -79,6 +79,14 @@ PREDICT = Stage(
     uses_networks=True,
     sharded=True,
 )
+PREDICT_MASKED = Stage(
+    inference_pb2.PredictMaskedRequest,
+    inference_pb2.PredictMaskedResponse,
+    "masking",
+    "corex.inference.stage:predict_masked",
+    uses_networks=True,
+    sharded=True,
+)
 SPLIT = Stage(
     induction_pb2.SplitRequest, induction_pb2.SplitResponse, "split", "corex.induction.stage:split"
 )
@@ -121,4 +129,58 @@ EXAMINE = Stage(
     "examination",
     "corex.crp.examination:examine",
     uses_networks=True,
+)
+READ_DOMAIN = Stage(
+    relations_pb2.ReadDomainRequest,
+    relations_pb2.ReadDomainResponse,
+    "relations",
+    "corex.relations.domain:read_domain",
+)
+CHECK_LEARNER = Stage(
+    induction_pb2.CheckLearnerRequest,
+    induction_pb2.CheckLearnerResponse,
+    "induction",
+    "corex.induction.stage:check_learner",
+)
+GATHER = Stage(
+    induction_pb2.GatherRequest,
+    induction_pb2.GatherResponse,
+    "evaluation",
+    "corex.induction.evidence:gather",
+)
+PLAN_ABLATION = Stage(
+    induction_pb2.PlanAblationRequest,
+    induction_pb2.PlanAblationResponse,
+    "ablation",
+    "corex.induction.ablation:plan_ablation",
+)
+SCORE_ABLATION = Stage(
+    induction_pb2.ScoreAblationRequest,
+    induction_pb2.ScoreAblationResponse,
+    "ablation",
+    "corex.induction.ablation:score_ablation",
+)
+CONTRAST = Stage(
+    verbalization_pb2.ContrastRequest,
+    verbalization_pb2.ContrastResponse,
+    "contrast",
+    "corex.verbalization.contrast:contrast",
+)
+PORTRAY = Stage(
+    verbalization_pb2.PortrayRequest,
+    verbalization_pb2.PortrayResponse,
+    "references",
+    "corex.verbalization.portraits:portray",
+)
+WRITE_SHEET = Stage(
+    verbalization_pb2.WriteSheetRequest,
+    verbalization_pb2.WriteSheetResponse,
+    "sheet",
+    "corex.verbalization.sheet:write_sheet",
+)
+READ_RATINGS = Stage(
+    verbalization_pb2.ReadRatingsRequest,
+    verbalization_pb2.ReadRatingsResponse,
+    "ratings",
+    "corex.verbalization.ratings:read_ratings",
 )

@@ -130,12 +130,17 @@ class Store(ABC):
         return table, header
 
 
-def _key(artifact: Artifact) -> str:
+def checked_digest(artifact: Artifact) -> str:
+    """Safe to put into a key."""
     if not re.fullmatch("[0-9a-f]{64}", artifact.digest):
         raise InputError(
             f"{artifact.digest[:80]!r} is no artifact's digest. Give 64 hexadecimal digits."
         )
-    return f"objects/{artifact.digest}"
+    return artifact.digest
+
+
+def _key(artifact: Artifact) -> str:
+    return f"objects/{checked_digest(artifact)}"
 
 
 def _wrong_kind(artifact: Artifact, wanted: str) -> InputError:
@@ -148,8 +153,6 @@ class FolderStore(Store):
         self.root = root
 
     def check(self) -> None:
-        with _using_folder():
-            self.root.mkdir(parents=True, exist_ok=True)
         self.write("results/.check", b"1")
 
     def read(self, key: str) -> bytes | None:
@@ -160,7 +163,7 @@ class FolderStore(Store):
     def write(self, key: str, data: bytes) -> None:
         with _using_folder():
             # It holds the user's images and weights, so others may not enter.
-            (self.root / key.partition("/")[0]).mkdir(mode=0o700, exist_ok=True)
+            (self.root / key.partition("/")[0]).mkdir(0o700, parents=True, exist_ok=True)
             (self.root / key).parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.root / key) as scratch:
                 scratch.write_bytes(data)

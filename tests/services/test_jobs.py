@@ -165,7 +165,7 @@ def test_bad_requests_make_no_job(client, http, gateway, network, squares):
         (good | {"options": {"concepts": 1e99}}, 400, "malformed"),
         (good | {"options": {"quantile": "NaN"}}, 400, "above 0"),
         (good | {"options": {"groups": "(" * 3000}}, 400, "no regular expression"),
-        (good | {"options": {"groups": "a" * 9000}}, 413, "8,192 bytes"),
+        (good | {"options": {"groups": "a" * 33_000}}, 413, "32,768 bytes"),
         (good | {"options": {"holdout": 0.5}, "holdout_dataset": dataset}, 400, "Give one"),
         (good | {"options": 5}, 400, "malformed"),
         ([], 400, "no JSON object"),

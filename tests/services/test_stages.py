@@ -57,14 +57,14 @@ def test_a_job_can_be_put_together_by_hand_with_default_settings(call, artifacts
     concepts = call("FindConcepts", frames=decoded.frames, **model).concepts
     seen = {"examples": examples, "facts": [call("Relate", concepts=concepts).facts]}
     theory = call("Induce", **seen).theory
-    settings = model | {"preprocessing": FRAME}
-    documents = call(
-        "Verbalize",
-        job={"settings": settings, "dataset": dataset, "shards": [decoded.frames]},
-        concepts=[concepts],
-        theory=theory,
-        evaluation=call("Evaluate", theory=theory, **seen),
-    )
+    evidence = seen | {"dataset": dataset, "shards": [decoded.frames], "concepts": [concepts]}
+    study = {
+        "settings": model | {"preprocessing": FRAME},
+        "evidence": call("Gather", evidence=evidence, network=model["network"]).evidence,
+        "theory": theory,
+        "evaluation": call("Evaluate", theory=theory, **seen),
+    }
+    documents = call("Verbalize", study=study)
     assert documents.findings.rules == ["red, if c0 is present."]
     assert json.loads(artifacts.get(documents.result))["fidelity"]["held_out"] == 1
 

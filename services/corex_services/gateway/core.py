@@ -5,6 +5,7 @@ from typing import Any
 
 from corex.v1 import gateway_pb2
 from corex_services.gateway.jobs import Jobs
+from corex_services.gateway.results import Results
 from corex_services.gateway.uploads import Uploads
 
 SERVICE = gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"]
@@ -14,9 +15,12 @@ class Gateway:
     def __init__(self, uploads: Uploads, jobs: Jobs) -> None:
         self.limits = uploads.limits
         self._operations = {}
+        parts = uploads, jobs, Results(jobs)
         for method in SERVICE.methods:
             name = re.sub("(?<=.)(?=[A-Z])", "_", method.name).lower()
-            self._operations[method.name] = getattr(uploads, name, None) or getattr(jobs, name)
+            self._operations[method.name] = next(
+                getattr(p, name) for p in parts if hasattr(p, name)
+            )
 
     def call(self, method: str, request: Any, context: object = None) -> Any:
         """An awaitable response, or an async iterator of them. This is also the gRPC servicer."""

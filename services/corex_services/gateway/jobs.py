@@ -1,4 +1,4 @@
-"""Jobs, from their creation to their results."""
+"""Jobs, from their creation to their end."""
 
 import asyncio
 import copy
@@ -7,49 +7,44 @@ import time
 import uuid
 from collections.abc import AsyncIterator
 
-from corex import stages
 from corex.errors import (
     ConflictError,
     MissingArtifactError,
     NoResultError,
-    NotFoundError,
     StoppedError,
     UnavailableError,
 )
+from corex.names import take_up_names
 from corex.output import RUN
-from corex.runs import Run
-from corex.store import NETWORK_FILE
 from corex.v1 import gateway_pb2 as api
-from corex.v1.crp_pb2 import ExamineRequest
-from corex.v1.job_pb2 import Order
+from corex.v1.job_pb2 import Order, Study
 from corex.v1.records_pb2 import JobOutcome, JobRecord
 from corex_services.gateway.catalog import MAX_PAGE_SIZE, Catalog
-from corex_services.gateway.limits import check_limit
-from corex_services.gateway.orders import check_request, order_for
+from corex_services.gateway.orders import (
+    check_request,
+    class_requests,
+    earlier_job,
+    follow_up_order,
+    order_for,
+)
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.engine import Engine
 from corex_services.jobs.fulfilment import failed
 from corex_services.jobs.outcomes import Outcomes
 from corex_services.shell import logs
-from corex_services.shell.slots import Slots
 
-CHUNK_BYTES = 2**20
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0  # between two looks at a job that is watched
 REPEAT_SECONDS = 14  # proxies close a silent stream
-IMAGES_AT_ONCE, DOCUMENTS_AT_ONCE, NETWORKS_AT_ONCE = 32, 32, 4
 log = logging.getLogger(__name__)
 
 
 class Jobs:
-    """Each public method but `resume` is the RPC of its name."""
+    """Each public method that takes a request is the RPC of its name."""
 
     def __init__(self, uploads: Uploads, engine: Engine, draining: asyncio.Event) -> None:
         self.uploads, self.engine, self.draining = uploads, engine, draining
         self.store = uploads.store
         self.jobs, self.outcomes = Catalog(self.store, JobRecord), Outcomes(self.store)
-        self._image_slots = Slots("images", IMAGES_AT_ONCE)
-        self._document_slots = Slots("document downloads", DOCUMENTS_AT_ONCE)
-        self._network_slots = Slots("network downloads", NETWORKS_AT_ONCE)
 
     async def resume(self) -> None:
         """Looking at a job starts it again, if it has neither ended nor an engine that runs it."""
@@ -68,10 +63,17 @@ class Jobs:
                 f"The request id {request.request_id} belongs to a job with other settings. "
                 "Give another id, or delete that job."
             )
-        return api.CreateJobResponse(job=await self._info(job))
+        return api.CreateJobResponse(job=await self.info(job))
+
+    async def create_class_jobs(
+        self, request: api.CreateClassJobsRequest
+    ) -> api.CreateClassJobsResponse:
+        request.job.request_id = request.job.request_id or uuid.uuid4().hex
+        requests = await class_requests(request, self.uploads)
+        return api.CreateClassJobsResponse(jobs=[(await self.create_job(r)).job for r in requests])
 
     async def get_job(self, request: api.GetJobRequest) -> api.GetJobResponse:
-        return api.GetJobResponse(job=await self._info(await self._get(request.id)))
+        return api.GetJobResponse(job=await self.info(await self._get(request.id)))
 
     async def list_jobs(self, request: api.ListJobsRequest) -> api.ListJobsResponse:
         jobs, token = await self.jobs.page(request.page_size, request.page_token)
@@ -82,7 +84,7 @@ class Jobs:
         job = await self._get(request.id)
         sent, sent_at, pause = None, 0.0, FIRST_PAUSE
         while not self.draining.is_set():
-            info = await self._info(job)
+            info = await self.info(job)
             if sent is None or info.progress.stage != sent.progress.stage:
                 pause = FIRST_PAUSE
             if info != sent or time.monotonic() > sent_at + REPEAT_SECONDS:
@@ -98,7 +100,7 @@ class Jobs:
         job = await self._get(request.id)
         await self._stop(job)
         log.info("job cancelled")
-        return api.CancelJobResponse(job=await self._info(job))
+        return api.CancelJobResponse(job=await self.info(job))
 
     async def delete_job(self, request: api.DeleteJobRequest) -> api.DeleteJobResponse:
         job = await self._get(request.id)
@@ -109,44 +111,32 @@ class Jobs:
         log.info("job deleted")
         return api.DeleteJobResponse()
 
-    async def read_artifact(
-        self, request: api.ReadArtifactRequest
-    ) -> AsyncIterator[api.ReadArtifactResponse]:
-        outcome = await self._success(request.id)
-        if request.name not in RUN.files:
-            raise NotFoundError(f"A job has no such artifact. Give one of {', '.join(RUN.files)}.")
-        # Each download holds its file in memory.
-        with (self._network_slots if request.name == NETWORK_FILE else self._document_slots).take():
-            run = await asyncio.to_thread(Run.of, outcome.documents, self.store, outcome.seconds)
-            data = await asyncio.to_thread(run.file, request.name)
-            for start in range(0, len(data), CHUNK_BYTES):
-                yield api.ReadArtifactResponse(chunk=data[start : start + CHUNK_BYTES])
-
-    async def explain_image(self, request: api.ExplainImageRequest) -> api.ExplainImageResponse:
-        check_limit(len(request.image), self.uploads.limits.image_bytes, "bytes in one image")
-        with self._image_slots.take():
-            outcome = await self._success(request.id)
-            settings, findings = outcome.settings, outcome.documents.findings
-            examination = ExamineRequest(
-                network=settings.network,
-                decision=settings.decision,
-                concepts=settings.concepts,
-                relations=settings.relations,
-                theory=findings.theory,
-                image=request.image,
+    async def learned(self, id: str) -> tuple[JobRecord, JobOutcome]:
+        """A job that has ended with rules."""
+        job = await self._get(id)
+        if job.info.request.HasField("ablate"):
+            raise NoResultError(
+                f"The job {id} is a masking study, and has its figures in `ablation`. For rules "
+                f"and files, use the job {job.info.request.ablate.job}."
             )
-            seen = await self.uploads.caller.call(stages.EXAMINE, examination, urgent=True)
-        return api.ExplainImageResponse(
-            model=seen.margin > 0,
-            explainer=bool(seen.rules),
-            margin=seen.margin,
-            rules=seen.rules,
-            sentences=[findings.rules[number] for number in seen.rules],
-            concepts=seen.concepts,
-        )
+        if not (outcome := await self.outcomes.find(job.uid)):
+            raise NoResultError(f"The job {id} has not ended yet. Wait for it.")
+        if outcome.state != api.JOB_STATE_SUCCEEDED:
+            raise NoResultError(f"The job {id} failed or was cancelled. Create another.")
+        return job, outcome
+
+    async def study(self, id: str) -> Study:
+        """With the names that its model's concepts have now."""
+        _, outcome = await self.learned(id)
+        await asyncio.to_thread(take_up_names, outcome.study.settings, self.store)
+        return outcome.study
 
     async def _new(self, request: api.CreateJobRequest) -> JobRecord:
-        order = await order_for(request, self.uploads)
+        if earlier := earlier_job(request):
+            order = await follow_up_order(request, await self.study(earlier), self.store)
+            logs.current()["job_id"] = request.request_id
+        else:
+            order = await order_for(request, self.uploads)
         info = api.JobInfo(id=request.request_id, request=request, creator=logs.current()["user"])
         info.create_time.GetCurrentTime()
         artifact = await asyncio.to_thread(self.store.put_message, order)
@@ -169,22 +159,14 @@ class Jobs:
         await self.engine.stop(job)
         await self.outcomes.settle(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
 
-    async def _success(self, id: str) -> JobOutcome:
-        outcome = await self.outcomes.find((await self._get(id)).uid)
-        if not outcome:
-            raise NoResultError(f"The job {id} has not ended yet. Wait for it.")
-        if outcome.state != api.JOB_STATE_SUCCEEDED:
-            raise NoResultError(f"The job {id} failed or was cancelled. Create another.")
-        return outcome
-
     async def _listed(self, job: JobRecord) -> api.JobInfo:
         """Without a state, if that cannot be known now. The jobs that have ended still show."""
         try:
-            return await self._info(job)
+            return await self.info(job)
         except UnavailableError:
             return job.info
 
-    async def _info(self, job: JobRecord) -> api.JobInfo:
+    async def info(self, job: JobRecord) -> api.JobInfo:
         info = copy.deepcopy(job.info)
         state = await self.outcomes.find(job.uid) or await self._unsettled(job)
         if isinstance(state, api.JobProgress):
@@ -194,6 +176,8 @@ class Jobs:
         info.MergeFrom(api.JobInfo(state=state.state, end_time=state.end_time))
         if state.state == api.JOB_STATE_FAILED:
             info.error.CopyFrom(state.error)
+        elif state.HasField("ablation"):
+            info.ablation.CopyFrom(state.ablation)
         elif state.state == api.JOB_STATE_SUCCEEDED:
             info.findings.CopyFrom(state.documents.findings)
             info.artifacts.extend(RUN.files)

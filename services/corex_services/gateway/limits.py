@@ -13,7 +13,7 @@ from corex_services.shell.grpc_server import MAX_IMAGE_BYTES
 
 Piece = TypeVar("Piece")
 MAX_NAME = 255
-MAX_FILES = 200_000  # the references to more shards would not fit one of Temporal's payloads
+MAX_FILES = 150_000  # the references to more shards would not fit one of Temporal's payloads
 SILENT_SECONDS = 60
 
 

@@ -49,7 +49,10 @@ class Description:
         }
         if route.takes:
             content = {kind: {"schema": self._body(route, kind)} for kind in route.takes}
-            operation["requestBody"] = {"required": True, "content": content}
+            operation["requestBody"] = {
+                "required": route.rpc != "ContrastImage",
+                "content": content,
+            }
         return operation
 
     def _reply(self, route: Route) -> Schema:

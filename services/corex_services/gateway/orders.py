@@ -1,20 +1,30 @@
 """From a user's request for a job to its order, refusing all that can be known to be wrong."""
 
 import asyncio
+import copy
 import re
+from collections.abc import Sequence
 
-from corex import pipeline
-from corex.decision import parse_decision
+from google.protobuf import json_format
+
+from corex import inquiries, pipeline
+from corex.decision import MAX_CLASSES, check_classes, parse_decision
 from corex.errors import InputError
-from corex.settings import Settings, check_one_holdout
-from corex.v1.common_pb2 import Files
-from corex.v1.gateway_pb2 import CreateJobRequest
-from corex.v1.job_pb2 import Order
+from corex.names import take_up_names
+from corex.settings import Settings, arities, check_constraints, check_one_holdout
+from corex.store import Store
+from corex.v1.common_pb2 import Decision, Files
+from corex.v1.gateway_pb2 import CreateClassJobsRequest, CreateJobRequest, ExplainOptions
+from corex.v1.induction_pb2 import Evidence
+from corex.v1.job_pb2 import JobSettings, Order, Study
+from corex.v1.records_pb2 import ModelRecord
 from corex_services.gateway.limits import check_limit
 from corex_services.gateway.uploads import Uploads
 
-MAX_REQUEST_BYTES = 8192
-MAX_PACKS = 16_000  # the references to more would not fit one of Temporal's payloads
+MAX_REQUEST_BYTES = 32_768
+# More would not fit Temporal's payloads.
+MAX_PACKS = 16_000
+MAX_REPEATED_BYTES = 3_000_000
 
 
 def check_request(request: CreateJobRequest) -> None:
@@ -24,9 +34,41 @@ def check_request(request: CreateJobRequest) -> None:
             "The request id cannot be used. Give up to 128 letters, digits, dots, dashes and "
             "underscores, and start with a letter or digit."
         )
+    if kind := request.WhichOneof("follow_up"):
+        given = {field.name for field, value in request.ListFields() if value != ExplainOptions()}
+        if others := given - {"request_id", kind}:
+            raise InputError(
+                f"With {kind}, all else is as in the earlier job. Leave out {min(others)}."
+            )
+        if not earlier_job(request):
+            raise InputError(f"The request to {kind} names no job. Give its id.")
+        return
     for name in ("model", "dataset", "target"):
         if not getattr(request, name):
             raise InputError(f"The job has no {name}. Give one.")
+
+
+def earlier_job(request: CreateJobRequest) -> str:
+    return request.relearn.job or request.ablate.job
+
+
+async def class_requests(
+    request: CreateClassJobsRequest, uploads: Uploads
+) -> list[CreateJobRequest]:
+    """Checked together, so that a wrong class starts no job."""
+    if request.job.target or request.job.contrast or request.job.WhichOneof("follow_up"):
+        raise InputError(
+            "Each of the targets is explained against the rest. Give the job no target, contrast, "
+            "relearn or ablate."
+        )
+    check_limit(len(request.targets), MAX_CLASSES, "classes in one call")
+    requests = [copy.deepcopy(request.job) for _ in request.targets]
+    for number, (own, target) in enumerate(zip(requests, request.targets, strict=True), 1):
+        own.request_id, own.target = f"{own.request_id}-{number}", target
+        check_request(own)
+    record = await uploads.models.get(request.job.model)
+    check_classes([_decision(own, record) for own in requests])
+    return requests
 
 
 async def order_for(request: CreateJobRequest, uploads: Uploads) -> Order:
@@ -34,18 +76,44 @@ async def order_for(request: CreateJobRequest, uploads: Uploads) -> Order:
     check_one_holdout(options.get("holdout"), request.holdout_dataset or None)
     settings = Settings(**options).message()
     record = await uploads.models.get(request.model)
-    labels = [names.names for names in record.model.labels]
-    settings.decision.CopyFrom(
-        parse_decision(request.target, request.contrast or None, labels, record.model.logit_count)
-    )
+    settings.decision.CopyFrom(_decision(request, record))
     settings.model_name = record.info.name
     settings.network.CopyFrom(record.model.network)
+    await asyncio.to_thread(take_up_names, settings, uploads.store)
 
     ids = filter(None, (request.dataset, request.holdout_dataset))
     datasets = [await uploads.datasets.get(id) for id in ids]
     count = sum(dataset.info.image_count for dataset in datasets)
     check_limit(count, uploads.limits.files, "images in one job")
     parts = [await asyncio.to_thread(uploads.store.get_message, d.files, Files) for d in datasets]
-    packs = sum(len(shard.packs) for part in parts for shard in part.shards)
+    shards = [shard for part in parts for shard in part.shards]
+    packs = sum(len(shard.packs) for shard in shards)
     check_limit(packs, MAX_PACKS, "packs in one job, each of up to 32 images or 16 MiB")
+    _check_settings(settings, shards)
     return pipeline.order_of(settings, *parts)
+
+
+async def follow_up_order(request: CreateJobRequest, study: Study, store: Store) -> Order:
+    evidence = await asyncio.to_thread(store.get_message, study.evidence, Evidence)
+    if request.HasField("ablate"):
+        controls = request.ablate.controls if request.ablate.HasField("controls") else None
+        return Order(ablation=inquiries.ablation_order(study, evidence, controls))
+    order = inquiries.relearning_order(study, evidence, request.relearn)
+    _check_settings(order.settings, evidence.shards)
+    return order
+
+
+def _decision(request: CreateJobRequest, record: ModelRecord) -> Decision:
+    labels = [names.names for names in record.model.labels]
+    return parse_decision(
+        request.target, request.contrast or None, labels, record.model.logit_count
+    )
+
+
+def _check_settings(settings: JobSettings, shards: Sequence[object]) -> None:
+    if settings.domain.predicates or not settings.domain.program:
+        check_constraints(settings.learner, arities(settings.relations.sets, settings.domain))
+    # The request for each shard repeats them.
+    repeated = JobSettings(domain=settings.domain, masks=settings.masks)
+    size = len(json_format.MessageToJson(repeated, indent=None)) * len(shards)
+    check_limit(size, MAX_REPEATED_BYTES, "bytes of domain theory and masks, times the shards")

@@ -18,18 +18,19 @@ from starlette.types import ASGIApp
 
 from corex.errors import InputError, NotFoundError, WrongMethodError
 from corex.v1 import gateway_pb2 as api
+from corex.verbalization.result import document
 from corex_services.gateway.core import Gateway
-from corex_services.gateway.jobs import IMAGES_AT_ONCE
 from corex_services.gateway.limits import check_limit, unhurried
 from corex_services.gateway.multipart import dataset_pieces
 from corex_services.gateway.openapi import Description
+from corex_services.gateway.results import QUESTIONS_AT_ONCE
 from corex_services.gateway.routes import BYTES, EVENTS, FORM, JSON, ROUTES, Route
 from corex_services.shell import logs
 from corex_services.shell.slots import Slots
 from corex_services.shell.statuses import failure, public
 
 Parsed = TypeVar("Parsed", bound=Message)
-MAX_JSON_BYTES = 2**16
+MAX_JSON_BYTES = 2**21  # the raters' forms, in base64
 # A report holds users' text, so it gets no script and not the gateway's origin.
 _ARTIFACT_HEADERS = {"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"}
 
@@ -44,7 +45,7 @@ def rest_app(gateway: Gateway, guard: Callable[[ASGIApp], ASGIApp]) -> FastAPI:
         middleware=[Middleware(guard)],
         exception_handlers={HTTPException: _no_route},
     )
-    description, bodies = Description(), Slots("image uploads", IMAGES_AT_ONCE)
+    description, bodies = Description(), Slots("image uploads", QUESTIONS_AT_ONCE)
     for route in ROUTES:
         app.add_api_route(
             route.path,
@@ -93,12 +94,12 @@ async def _request(route: Route, request: Request, limits: api.Limits, bodies: S
     if route.rpc == "UploadDataset":
         name = _parsed(query, api.UploadDatasetRequest)
         return _after(name, _dataset(request, content_type, limits))
-    if route.rpc == "ExplainImage":
+    fields = query | (await _json(request) if JSON in route.takes else {}) | request.path_params
+    message: Any = _parsed(fields, GetMessageClass(route.method.input_type))
+    if BYTES in route.takes:
         with bodies.take():
-            image = await _whole(request, limits.image_bytes, "one image")
-        return api.ExplainImageRequest(image=image, **request.path_params)
-    fields = await _json(request) if route.takes else query | request.path_params
-    return _parsed(fields, GetMessageClass(route.method.input_type))
+            message.image = await _whole(request, limits.image_bytes, "one image")
+    return message
 
 
 async def _dataset(
@@ -116,13 +117,16 @@ async def _dataset(
 
 
 def _query(route: Route, request: Request) -> dict[str, Any]:
-    known, query = {field.name: field for field in route.query}, {}
+    known = {field.name: field for field in route.query}
+    query: dict[str, Any] = {}
     for name in request.query_params:
         if name not in known:
             hint = f"Give {', '.join(known)}" if known else "Give none"
             raise InputError(f"The query parameter {name[:50]!r} is unknown here. {hint}.")
         values = request.query_params.getlist(name)
         query[name] = ",".join(values).split(",") if known[name].is_repeated else values[-1]
+        if known[name].type == known[name].TYPE_BOOL:
+            query[name] = {"true": True, "false": False}.get(values[-1].lower(), values[-1])
     return query
 
 
@@ -142,7 +146,7 @@ async def _whole(request: Request, limit: int, what: str) -> bytes:
 async def _json(request: Request) -> dict[str, Any]:
     body = await _whole(request, MAX_JSON_BYTES, "a JSON body")
     try:
-        fields = json.loads(body)
+        fields = json.loads(body or "{}")
     except (ValueError, RecursionError) as error:
         raise InputError(f"The body is no JSON ({error}). Correct it.") from error
     if not isinstance(fields, dict):
@@ -159,11 +163,7 @@ def _parsed(fields: dict[str, Any], kind: type[Parsed]) -> Parsed:
 
 
 def _document(route: Route, response: Message) -> dict[str, Any]:
-    return json_format.MessageToDict(
-        getattr(response, route.resource.name) if route.resource else response,
-        always_print_fields_with_no_presence=True,
-        preserving_proto_field_name=True,
-    )
+    return document(getattr(response, route.resource.name) if route.resource else response)
 
 
 async def _after(first: Parsed, rest: AsyncIterator[Parsed]) -> AsyncIterator[Parsed]:
@@ -182,5 +182,4 @@ async def _events(route: Route, first: Message, rest: AsyncIterator) -> AsyncIte
         async for response in _after(first, rest):
             yield f"event: job\ndata: {json.dumps(_document(route, response))}\n\n"
     except Exception as error:
-        document = json_format.MessageToDict(failure(public(error)))
-        yield f"event: error\ndata: {json.dumps(document)}\n\n"
+        yield f"event: error\ndata: {json.dumps(document(failure(public(error))))}\n\n"

@@ -37,13 +37,20 @@ class Route:
             return [_NAME, *ModelSpec.DESCRIPTOR.fields]
         if self.rpc == "UploadDataset":
             return [self.method.input_type.fields_by_name["name"]]
-        return list(self.method.input_type.fields) if self.rpc.startswith("List") else []
+        return [
+            field
+            for field in self.method.input_type.fields
+            if JSON not in self.takes
+            and field.name != "image"
+            and f"{{{field.name}}}" not in self.path
+        ]
 
     @property
     def resource(self) -> FieldDescriptor | None:
         """REST gives a response's only message without the wrapper around it."""
         fields = self.method.output_type.fields
-        return fields[0] if len(fields) == 1 and fields[0].message_type else None
+        only = len(fields) == 1 and fields[0].message_type and not fields[0].is_repeated
+        return fields[0] if only else None
 
     @property
     def reply(self) -> Descriptor:
@@ -61,6 +68,7 @@ ROUTES = [
     Route("GET", "/v1/datasets/{id}", "GetDataset"),
     Route("DELETE", "/v1/datasets/{id}", "DeleteDataset"),
     Route("POST", "/v1/jobs", "CreateJob", takes=(JSON,)),
+    Route("POST", "/v1/class-jobs", "CreateClassJobs", takes=(JSON,)),
     Route("GET", "/v1/jobs", "ListJobs"),
     Route("GET", "/v1/jobs/{id}", "GetJob"),
     Route("DELETE", "/v1/jobs/{id}", "DeleteJob"),
@@ -68,4 +76,10 @@ ROUTES = [
     Route("POST", "/v1/jobs/{id}/cancel", "CancelJob"),
     Route("GET", "/v1/jobs/{id}/artifacts/{name}", "ReadArtifact", gives=BYTES),
     Route("POST", "/v1/jobs/{id}/explain", "ExplainImage", takes=(BYTES,)),
+    Route("POST", "/v1/jobs/{id}/why", "ContrastImage", takes=(BYTES,)),
+    Route("GET", "/v1/jobs/{id}/clusters", "GetClusters"),
+    Route("GET", "/v1/jobs/{id}/concepts", "GetConcepts"),
+    Route("POST", "/v1/jobs/{id}/names", "NameConcepts", takes=(JSON,)),
+    Route("POST", "/v1/jobs/{id}/sheet", "CreateSheet", takes=(JSON,)),
+    Route("POST", "/v1/ratings", "ScoreRatings", takes=(JSON,)),
 ]

@@ -33,16 +33,20 @@ class FanOut(pipeline.Runner):
 
     async def fulfil(self, order: Order) -> JobOutcome:
         try:
-            job = await pipeline.prepare(order, self)
-            documents = await pipeline.explain(job, self)
+            outcome = await self._work(order)
         except Exception as error:
             return failed(error)
-        return JobOutcome(
-            state=api.JOB_STATE_SUCCEEDED,
-            settings=job.settings,
-            documents=documents,
-            seconds=self.seconds,
-        )
+        outcome.MergeFrom(JobOutcome(state=api.JOB_STATE_SUCCEEDED, seconds=self.seconds))
+        return outcome
+
+    async def _work(self, order: Order) -> JobOutcome:
+        if order.HasField("ablation"):
+            return JobOutcome(ablation=await pipeline.ablate(order.ablation, self))
+        if order.HasField("evidence"):
+            conclusion = await pipeline.relearn(order, self)
+        else:
+            conclusion = await pipeline.explain(await pipeline.prepare(order, self), self)
+        return JobOutcome(study=conclusion.study, documents=conclusion.documents)
 
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]

@@ -27,7 +27,8 @@ class Outcomes:
         return outcome
 
     async def overwrite(self, uid: str, outcome: JobOutcome) -> None:
-        outcome.end_time.GetCurrentTime()
+        if not outcome.HasField("end_time"):
+            outcome.end_time.GetCurrentTime()
         await write_record(self.store, _key(uid), outcome)
 
 

@@ -33,6 +33,7 @@ STATUSES: dict[str, Status] = {
     errors.MissingArtifactError.reason: Status(StatusCode.NOT_FOUND, 404),
     errors.ConflictError.reason: Status(StatusCode.ALREADY_EXISTS, 409),
     errors.NoResultError.reason: Status(StatusCode.FAILED_PRECONDITION, 409),
+    errors.MissingProgramError.reason: Status(StatusCode.FAILED_PRECONDITION, 409),
     errors.BusyError.reason: Status(StatusCode.RESOURCE_EXHAUSTED, 429),
     errors.StoppedError.reason: Status(StatusCode.CANCELLED, 499),
     errors.CorexError.reason: Status(StatusCode.INTERNAL, 500),

@@ -14,7 +14,7 @@ import grpc
 from corex.errors import BusyError, CorexError, DeadlineError, TokenError, UnavailableError
 from corex.stages import SERVICES, Request, Response, Stage
 from corex_services.shell import logs
-from corex_services.shell.grpc_server import JOB_ID
+from corex_services.shell.grpc_server import JOB_ID, MAX_IMAGE_BYTES
 from corex_services.shell.statuses import sent_error
 from corex_services.stages.servicer import ADMITTED, URGENT
 
@@ -28,6 +28,7 @@ _SERVICE_CONFIG = {
 _OPTIONS = [
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.enable_http_proxy", 0),
+    ("grpc.max_receive_message_length", MAX_IMAGE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 2000),
     # A node that lost its power closes no connection.

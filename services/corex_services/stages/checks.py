@@ -4,9 +4,13 @@ from google.protobuf.message import Message
 
 from corex.errors import InputError
 from corex.images.decoding import check_preprocessing
-from corex.settings import Settings, check_theory, options_in
+from corex.relations.definitions import SETS
+from corex.relations.domain import check_domain
+from corex.settings import Settings, arities, check_theory, options_in
 from corex.v1.common_pb2 import Decision, Preprocessing
-from corex.v1.job_pb2 import JobSettings
+from corex.v1.inference_pb2 import PredictRequest
+from corex.v1.job_pb2 import JobSettings, Study
+from corex.v1.relations_pb2 import Domain
 from corex.v1.theory_pb2 import Theory
 
 # By the name of a message of settings, its field in JobSettings.
@@ -27,9 +31,24 @@ def complete(request: Message) -> None:
         if part and (given or part != "split"):
             options = options_in(JobSettings(**{part: value})) if given else {}
             value.CopyFrom(getattr(Settings(**options).message(), part))
+        elif isinstance(value, PredictRequest):
+            complete(value)
         elif isinstance(value, Decision) and not value.HasField("target"):
             raise InputError("The request has no decision. Give at least its target.")
         elif isinstance(value, Preprocessing):
             check_preprocessing(value)
+        elif isinstance(value, Domain):
+            check_domain(value)
         elif isinstance(value, Theory):
-            check_theory(value)
+            _check_form(value)
+        elif isinstance(value, Study):
+            Settings(language=value.settings.language or "en").message()
+            check_domain(value.settings.domain)
+            check_theory(value.theory, arities(SETS, value.settings.domain))
+
+
+def _check_form(theory: Theory) -> None:
+    """Without its domain theory. The facts refuse a predicate that they do not state."""
+    literals = (literal for rule in theory.rules for literal in rule.literals)
+    derived = {own.relation: min(len(own.concepts), 2) for own in literals}
+    check_theory(theory, derived | arities(SETS, Domain()))

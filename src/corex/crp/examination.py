@@ -2,15 +2,14 @@
 
 import io
 
-from corex.concepts import concept_name
-from corex.crp.stage import concepts_in
+from corex.crp.stage import Subject, concepts_in
 from corex.decision import margin
 from corex.errors import InputError, LimitError
 from corex.images.decoding import OversizedImageError, UnreadableImageError, read_frame
 from corex.models.cache import NetworkCache
 from corex.relations.stage import state_facts
 from corex.store import Store
-from corex.v1.crp_pb2 import ConceptRelevance, ExamineRequest, ExamineResponse
+from corex.v1.crp_pb2 import ExamineRequest, ExamineResponse
 
 
 def examine(request: ExamineRequest, store: Store, networks: NetworkCache) -> ExamineResponse:
@@ -19,15 +18,12 @@ def examine(request: ExamineRequest, store: Store, networks: NetworkCache) -> Ex
     except UnreadableImageError as error:
         kind = LimitError if isinstance(error, OversizedImageError) else InputError
         raise kind(f"The image cannot be used: {error}. Send the bytes of another.") from error
-    concepts, (logits,) = concepts_in(
-        frame[None], networks, request.network, request.decision, request.concepts
-    )
-    facts = state_facts(concepts, request.relations)
+    subject = Subject(request.network, request.masks, request.concepts)
+    concepts, (logits,) = concepts_in(frame[None], subject, request.decision, networks)
+    facts = state_facts(concepts, request.relations, request.domain)
     return ExamineResponse(
         margin=margin(request.decision, logits),
         rules=[number for number, rule in enumerate(request.theory.rules) if facts.fires(rule)[0]],
-        concepts=[
-            ConceptRelevance(name=concept_name(channel), relevance=relevance)
-            for channel, relevance in zip(concepts.channel, concepts.relevance, strict=True)
-        ],
+        concepts=concepts.of_frame(0),
+        facts=facts.to_message(),
     )

@@ -1,22 +1,27 @@
 """The crp stage: each frame's most relevant concepts and their regions."""
 
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+import shapely
 import torch
 
-from corex.concepts import MAX_CONCEPTS, Concepts
+from corex.concepts import MAX_CONCEPTS, Concepts, Vocabulary
 from corex.crp import regions
 from corex.crp.native import NativeAttribution, NativeEngine
 from corex.decision import direction
-from corex.errors import LimitError
+from corex.errors import InputError, LimitError
 from corex.images.frames import load_frames
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network, Node
 from corex.models.layers import default_layer, layer_node
+from corex.models.masking import masked
 from corex.store import Store
-from corex.v1.common_pb2 import Artifact, Decision
+from corex.v1.common_pb2 import Artifact, Decision, Layer, Mask
 from corex.v1.crp_pb2 import (
     ConceptSettings,
     FindConceptsRequest,
@@ -27,19 +32,12 @@ from corex.v1.crp_pb2 import (
 from corex.watcher import advance
 
 if TYPE_CHECKING:
-    from corex.crp.zennit_engine import ZennitEngine
+    from corex.crp.zennit_engine import ZennitAttribution, ZennitEngine
 
 Engine: TypeAlias = "NativeEngine | ZennitEngine"
 
 
 def make_engine(network: Network, layer: Node, settings: ConceptSettings) -> Engine:
-    """Also checks the settings against the network."""
-    kept = layer.shape[1] * (1 - settings.quantile)
-    if settings.HasField("quantile") and kept > MAX_CONCEPTS:
-        raise LimitError(
-            f"The quantile {settings.quantile} keeps {kept:.0f} of {layer.shape[1]} concepts an "
-            f"image, and the limit is {MAX_CONCEPTS}. Give a higher --quantile."
-        )
     if settings.engine == "native":
         return NativeEngine(network, layer, settings.composite)
     from corex.crp.zennit_engine import ZennitEngine  # importing it takes seconds
@@ -47,81 +45,121 @@ def make_engine(network: Network, layer: Node, settings: ConceptSettings) -> Eng
     return ZennitEngine(network, layer, settings.composite)
 
 
-@remembered(PrepareResponse, version=1)
+@dataclass(frozen=True)
+class Subject:
+    """What to find concepts with: a network in the store, perhaps with masked channels."""
+
+    network: Artifact
+    masks: Sequence[Mask]
+    settings: ConceptSettings
+
+    def engines(self, networks: NetworkCache) -> tuple[Network, list[tuple[Node, Engine]]]:
+        def derive(plain: Network) -> tuple[Network, list[tuple[Node, Engine]]]:
+            nodes = [layer_node(plain, name) for name in settings.layers or [default_layer(plain)]]
+            _check_layers(nodes, settings)
+            network = masked(plain, self.masks)
+            return network, [(node, make_engine(network, node, settings)) for node in nodes]
+
+        settings = self.settings
+        key = tuple(message.SerializeToString() for message in (settings, *self.masks))
+        return networks.derived(self.network, key, derive)
+
+
+@remembered(PrepareResponse, version=2)
 @plain_torch()
 def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> PrepareResponse:
     """Refuses now what would fail minutes later."""
-    network, layer, _ = _loaded_engine(networks, request.network, request.settings)
+    network = networks.get(request.network)
+    names = request.settings.layers or [default_layer(network)]
+    if len(names) > 1 and not all(mask.layer for mask in request.masks):
+        raise InputError("With several layers, a mask needs its layer. Write --mask LAYER:c30.")
+    masks = [Mask(layer=mask.layer or names[0], channels=mask.channels) for mask in request.masks]
+    settings = copy.deepcopy(request.settings)
+    settings.layers[:] = list(names)
+    _, engines = Subject(request.network, masks, settings).engines(networks)
     return PrepareResponse(
-        layer=request.settings.layer or default_layer(network),
+        layers=[
+            Layer(name=name, node=node.name, channel_count=node.shape[1])
+            for name, (node, _) in zip(names, engines, strict=True)
+        ],
         preprocessing=network.preprocessing,
-        channel_count=layer.shape[1],
+        masks=masks,
     )
 
 
-@remembered(FindConceptsResponse, version=1)
+@remembered(FindConceptsResponse, version=2)
 def find_concepts(
     request: FindConceptsRequest, store: Store, networks: NetworkCache
 ) -> FindConceptsResponse:
-    frames = load_frames(store, request.frames)
-    found, _ = concepts_in(frames, networks, request.network, request.decision, request.settings)
+    subject = Subject(request.network, request.masks, request.settings)
+    found, _ = concepts_in(load_frames(store, request.frames), subject, request.decision, networks)
     return FindConceptsResponse(concepts=found.save(store))
 
 
 @plain_torch()
 def concepts_in(
-    frames: np.ndarray,
-    networks: NetworkCache,
-    artifact: Artifact,
-    decision: Decision,
-    settings: ConceptSettings,
+    frames: np.ndarray, subject: Subject, decision: Decision, networks: NetworkCache
 ) -> tuple[Concepts, list[np.ndarray]]:
     """Also each frame's logits."""
-    network, layer, engine = _loaded_engine(networks, artifact, settings)
+    network, engines = subject.engines(networks)
+    vocabulary = Vocabulary.of([Layer(name=name) for name in subject.settings.layers])
     start = torch.from_numpy(direction(decision, network.logit_count)).to(network.device)
     size = (frames.shape[1], frames.shape[2])
-    spacing = max(np.divide(size, layer.shape[2:]))
 
-    rows, channels, outlines, logits = [], [], [], []
+    rows, numbers, outlines, logits = [], [], [], []
     relevances: list[float] = []
     for row, frame in enumerate(frames):
-        attribution = engine.attribute(network.normalise(frame), start)
-        chosen = most_relevant(attribution.relevance, settings)
-        relevance = attribution.relevance[chosen]
-        if len(chosen):
-            if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
-                maps = attribution.fast_heatmaps(chosen, regions.grid_for(size))
-            else:
-                maps = regions.without_collapsed(attribution.heatmaps(chosen))
-            outlines += regions.find_regions(maps, relevance.sign(), size, spacing)
-        rows += [row] * len(chosen)
-        channels += chosen.tolist()
-        relevances += relevance.tolist()
-        logits.append(attribution.logits.cpu().numpy())
-        del attribution  # or two images' activations would be held at once
+        for index, (layer, engine) in enumerate(engines):
+            attribution = engine.attribute(network.normalise(frame), start)
+            chosen = most_relevant(attribution.relevance, subject.settings)
+            if len(chosen):
+                outlines += _regions(attribution, chosen, layer, size, subject.settings)
+            rows += [row] * len(chosen)
+            numbers += [vocabulary.number(index, channel) for channel in chosen.tolist()]
+            relevances += attribution.relevance[chosen].tolist()
+            own_logits = attribution.logits.cpu().numpy()
+            del attribution  # or two images' activations would be held at once
+        logits.append(own_logits)
         advance(1)
     found = Concepts(
         np.array(rows, int),
-        np.array(channels, int),
+        np.array(numbers, int),
         np.array(relevances, np.float32),
         np.array(outlines, object),
         len(frames),
         size,
+        vocabulary,
     )
     return found, logits
 
 
-def _loaded_engine(
-    networks: NetworkCache, artifact: Artifact, settings: ConceptSettings
-) -> tuple[Network, Node, Engine]:
-    def derive(network: Network) -> tuple[Network, Node, Engine]:
-        node = layer_node(network, layer)
-        return network, node, make_engine(network, node, settings)
+def _regions(
+    attribution: "NativeAttribution | ZennitAttribution",
+    channels: torch.Tensor,
+    layer: Node,
+    size: tuple[int, int],
+    settings: ConceptSettings,
+) -> list[shapely.MultiPolygon]:
+    if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
+        maps = attribution.fast_heatmaps(channels, regions.grid_for(size))
+    else:
+        maps = regions.without_collapsed(attribution.heatmaps(channels))
+    spacing = max(np.divide(size, layer.shape[2:]))
+    return regions.find_regions(maps, attribution.relevance[channels].sign(), size, spacing)
 
-    layer = settings.layer or default_layer(networks.get(artifact))
-    return networks.derived(
-        artifact, (layer, settings.engine, settings.composite, settings.quantile), derive
-    )
+
+def _check_layers(nodes: Sequence[Node], settings: ConceptSettings) -> None:
+    names = [node.name for node in nodes]
+    if twins := [
+        n for n, node in zip(settings.layers, names, strict=False) if names.count(node) > 1
+    ]:
+        raise InputError(f"The layers {' and '.join(twins)} have the same concepts. Give only one.")
+    kept = sum(node.shape[1] for node in nodes) * (1 - settings.quantile)
+    if settings.HasField("quantile") and kept > MAX_CONCEPTS:
+        raise LimitError(
+            f"The quantile {settings.quantile} keeps {kept:.0f} concepts an image, and the limit "
+            f"is {MAX_CONCEPTS}. Give a higher --quantile."
+        )
 
 
 def most_relevant(relevance: torch.Tensor, settings: ConceptSettings) -> torch.Tensor:

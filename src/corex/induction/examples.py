@@ -5,8 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pyarrow as pa
 
+from corex.images.folder import folder_label
+from corex.induction.theories import says_target
 from corex.store import Store
-from corex.v1.common_pb2 import Artifact
+from corex.v1.common_pb2 import Artifact, Decision
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ class Examples:
     def decided(self) -> np.ndarray:
         """Where the model decides for the target."""
         return self.margin > 0
+
+    def labels(self, decision: Decision) -> tuple[np.ndarray, np.ndarray] | None:
+        """Which images are of the target, and which have a label at all.
+
+        None unless subfolders are named as both classes.
+        """
+        folders = np.array([(folder_label(path) or "").casefold() for path in self.path])
+        is_target = folders == decision.target.name.casefold()
+        is_rival = ~is_target & (folders != "")
+        if decision.HasField("contrast"):
+            is_rival = folders == decision.contrast.name.casefold()
+        return (is_target, is_target | is_rival) if is_target.any() and is_rival.any() else None
 
     def save(self, store: Store, **more: pa.Array) -> Artifact:
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -45,16 +59,19 @@ class Outcomes:
 
     examples: Examples
     fired: np.ndarray  # [example, rule]
+    probability: np.ndarray  # of the target; 0 or 1 unless the theory is weighted
 
     @property
     def explained(self) -> np.ndarray:
         """Where the theory decides for the target."""
-        return self.fired.sum(axis=1) > 0
+        return says_target(self.probability)
 
     def save(self, store: Store) -> Artifact:
-        return self.examples.save(store, fired=pa.array(self.fired.tolist(), pa.list_(pa.bool_())))
+        fired = pa.array(self.fired.tolist(), pa.list_(pa.bool_()))
+        return self.examples.save(store, fired=fired, probability=pa.array(self.probability))
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Outcomes":
         table, _ = store.get_table(artifact, "fired")
-        return cls(Examples.of(table), np.array(table["fired"].to_pylist(), bool))
+        fired = np.array(table["fired"].to_pylist(), bool)
+        return cls(Examples.of(table), fired, table["probability"].to_numpy())

@@ -4,22 +4,21 @@ It has up to four ways to learn: tersely with presence alone, with relations too
 and robustly. Cross-validation on the fit images chooses among them.
 """
 
-import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corex.induction.literals import Candidate, candidates
-from corex.induction.problem import Problem
+from corex.induction.constraints import Constraints
+from corex.induction.literals import Candidate, candidates, meeting
+from corex.induction.problem import MIN_COVER, Problem
 from corex.induction.search import Bits, Rule, Search
-from corex.relations.definitions import PRESENCE, RELATIONS
+from corex.induction.theories import tidy
 from corex.v1.induction_pb2 import LearnerSettings
-from corex.v1.theory_pb2 import SIGN_ANY, Literal, Theory
+from corex.v1.theory_pb2 import Theory
 
 FOLDS = 4
-MIN_COVER = 3  # targets; a rule for fewer would be memorising them
 TERSE_COST = 1.5  # the images that a literal must set right
 ROBUST_COST = 0.2
 NOISE = 0.3  # the chance that a noisy copy has a concept as some other image has it
@@ -48,25 +47,29 @@ class Attempt:
 
 
 def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theory:
-    found = candidates(problem, settings.forbid)
-    if not found:
-        return Theory(empty_reason=_why_empty(problem, settings))
-    learner = _Learner(found, problem.decided, settings.max_literals, deadline)
+    constraints = Constraints.of(settings)
+    if not (found := candidates(problem, constraints)):
+        return Theory()
+    learner = Learner(found, constraints, problem.decided, settings.max_literals, deadline)
     rules = learner.best_theory()
     theory = Theory(partial=learner.cut_short)
     for rule in sorted(rules, key=lambda rule: -learner.fires([rule]).sum()):
-        theory.rules.add().literals.extend(_tidy([found[index].literal for index in rule]))
-    if not rules and not theory.partial:
-        theory.empty_reason = _why_empty(problem, settings)
+        theory.rules.add().literals.extend(tidy([found[index].literal for index in rule]))
     return theory
 
 
-class _Learner:
+class Learner:
     def __init__(
-        self, found: Sequence[Candidate], decided: np.ndarray, budget: int, deadline: float
+        self,
+        found: Sequence[Candidate],
+        constraints: Constraints,
+        decided: np.ndarray,
+        budget: int,
+        deadline: float,
     ) -> None:
         self.found, self.decided, self.budget, self.deadline = found, decided, budget, deadline
         self.holds = np.array([candidate.holds for candidate in found])
+        self.required = meeting(constraints.required, found)
         self.cut_short = False
         self.random = np.random.default_rng(0)
         shuffled = self.random.permutation(len(decided))
@@ -100,9 +103,9 @@ class _Learner:
         covers = bits.pack(self.holds)
         relational = np.array([candidate.relational for candidate in self.found])
         if relational.any():
-            yield Way(bits, covers, images, np.where(signed | relational, np.inf, costs))
+            yield Way(bits, covers, images, self._without(signed | relational, costs))
         if signed.any():
-            yield Way(bits, covers, images, np.where(signed, np.inf, costs))
+            yield Way(bits, covers, images, self._without(signed, costs))
         yield Way(bits, covers, images, costs)
 
         # A head that adds up many weak concepts fits no short theory, and a search then seizes on
@@ -112,6 +115,11 @@ class _Learner:
             bits = Bits(self.decided[origin])
             noisy = bits.pack(self._noisy(origin))
             yield Way(bits, noisy, origin, (ROBUST_COST + extra) * (copies + 1), robust=True)
+
+    def _without(self, unwanted: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        """But for those that alone can meet a requirement."""
+        needed = self.required[~(self.required & ~unwanted).any(1)].any(0)
+        return np.where(unwanted & ~needed, np.inf, costs)
 
     def _noisy(self, origin: np.ndarray) -> np.ndarray:
         """The literals on the images and their copies. Those of one concept change together."""
@@ -131,7 +139,13 @@ class _Learner:
     def _search(self, way: Way, images: np.ndarray) -> list[Rule]:
         examples = way.bits.pack(images[way.origin])
         search = Search(
-            way.covers, way.bits.boundary, examples, way.costs, self.budget, self.deadline
+            way.covers,
+            way.bits.boundary,
+            examples,
+            way.costs,
+            self.budget,
+            self.deadline,
+            self.required,
         )
         theory = search.best_theory()
         self.cut_short |= search.cut_short
@@ -162,7 +176,9 @@ class _Learner:
                 return [rule for rule in theory if idle.isdisjoint(rule)]
             pairs = [set(self.found[index].literal.concepts) for index in idle]
             banned = [
-                index not in used - idle and set(candidate.literal.concepts) in pairs
+                index not in used - idle
+                and candidate.both_present is not None
+                and set(candidate.literal.concepts) in pairs
                 for index, candidate in enumerate(self.found)
             ]
             way = replace(way, costs=np.where(banned, np.inf, way.costs))
@@ -191,33 +207,3 @@ def _displaces(rival: Attempt, best: Attempt) -> bool:
         # A terse theory that changes with the images owes its lead, if it is small, to luck.
         return wins - losses > -chance
     return wins > losses
-
-
-def _tidy(literals: list[Literal]) -> list[Literal]:
-    """In reading order, with a concept's sign moved into the relations that name it."""
-    relations = [copy.deepcopy(x) for x in literals if x.relation != PRESENCE]
-    relations.sort(key=lambda literal: list(RELATIONS).index(literal.relation))
-    rest = []
-    for literal in sorted((x for x in literals if x.relation == PRESENCE), key=lambda x: x.negated):
-        places = [(r, k) for r in relations for k in (0, 1) if r.concepts[k] == literal.concepts[0]]
-        if literal.negated or not places:
-            rest.append(literal)
-        elif literal.signs[0] != SIGN_ANY:
-            for relation, place in places:
-                relation.signs[place] = literal.signs[0]
-    return relations + rest
-
-
-def _why_empty(problem: Problem, settings: LearnerSettings) -> str:
-    if not len(problem.facts.frame):
-        return "No concept has any relevance for this decision. Try another --layer."
-    if settings.forbid:
-        return (
-            f"No rule was found without {', '.join(settings.forbid)}, so the constraints may be "
-            "too tight. Forbid less."
-        )
-    return (
-        f"No rule tells the model's decisions apart on the {len(problem.margin)} fit images. "
-        "They may be too few, or the concepts the same in all of them. Add images, or try another "
-        "--layer or another number of --concepts."
-    )

@@ -8,6 +8,8 @@ import numpy as np
 from corex.induction.examples import Examples
 from corex.relations.facts import Facts
 
+MIN_COVER = 3  # targets; a rule for fewer would be memorising them
+
 
 @dataclass(frozen=True)
 class Problem:

@@ -1,7 +1,7 @@
 """Searching for rules on bitsets: a literal's cover is a row of bits, and a rule's is an AND."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,7 @@ class Search:
     costs: np.ndarray  # per literal; infinite for one that may not be used
     budget: int  # literals in all
     deadline: float
+    required: np.ndarray  # [requirement, literal]: every rule has a literal that meets each
     cut_short: bool = False
 
     def best_theory(self) -> list[Rule]:
@@ -55,7 +56,8 @@ class Search:
         theory = self._filled(theory)
         score, tried = self._score(theory), set()
         while not self._is_late():
-            smaller = next((t for t in _reductions(theory) if frozenset(t) not in tried), None)
+            untried = (t for t in _reductions(theory) if frozenset(t) not in tried)
+            smaller = next((t for t in untried if not unmet(self.required, t).any()), None)
             if smaller is None:
                 break
             tried.add(frozenset(smaller))
@@ -126,17 +128,22 @@ class Search:
         rules: list[Rule] = [()]
         scopes, spent = self._uncovered(theory)[None], np.zeros(1)
         cheapest = self.costs.min()
-        for _ in range(min(self.budget - sum(map(len, theory)), MAX_RULE_LENGTH)):
+        longest = MAX_RULE_LENGTH + len(self.required)
+        for _ in range(min(self.budget - sum(map(len, theory)), longest)):
             targets, others = self._counts(scopes)
             ceiling = targets - (spent[:, None] + self.costs)
+            useful = others < np.bitwise_count(scopes[:, self.boundary :]).sum(1, np.int32)[:, None]
             gains = ceiling - others
+            if len(self.required):
+                allowed, complete = next_literals(self.required, rules)
+                ceiling[~allowed], gains[~complete] = -np.inf, -np.inf
+                useful |= unmet(self.required, rules).any(1, keepdims=True)
             parent, literal = divmod(int(gains.argmax()), gains.shape[1])
             if gains[parent, literal] > best_gain:
                 best_gain, best = gains[parent, literal], (*rules[parent], literal)
 
             # A longer rule can at best shed all the others, and it pays for one more literal.
-            before = np.bitwise_count(scopes[:, self.boundary :]).sum(1, np.int32)[:, None]
-            hopeful = np.flatnonzero((ceiling - cheapest > best_gain) & (others < before))
+            hopeful = np.flatnonzero((ceiling - cheapest > best_gain) & useful)
             promise = (ceiling - others / 2).ravel()[hopeful]
             beam: dict[Rule, tuple[int, int]] = {}
             for index in hopeful[np.argsort(-promise, kind="stable")[: 2 * BEAM]].tolist():
@@ -151,6 +158,19 @@ class Search:
                 spent[parents] + self.costs[literals],
             )
         return best_gain, tuple(sorted(best))
+
+
+def unmet(required: np.ndarray, rules: Sequence[Rule]) -> np.ndarray:
+    """[rule, requirement]"""
+    rows = [~required[:, list(rule)].any(1) for rule in rules]
+    return np.array(rows, bool).reshape(len(rules), len(required))
+
+
+def next_literals(required: np.ndarray, rules: Sequence[Rule]) -> tuple[np.ndarray, np.ndarray]:
+    """[rule, literal]: it may come next, since requirements come first; and it leaves none open."""
+    before = unmet(required, rules).astype(int)
+    after = before @ ~required
+    return (after < before.sum(1, keepdims=True)) | (after == 0), after == 0
 
 
 def _reductions(theory: list[Rule]) -> Iterator[list[Rule]]:

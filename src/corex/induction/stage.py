@@ -10,13 +10,16 @@ from corex.errors import InputError
 from corex.images.split import find_groups, hold_out
 from corex.induction.examples import Examples, Outcomes
 from corex.induction.fidelity import fidelity
-from corex.induction.learners import LEARNERS
+from corex.induction.learners import learn, learner_named
 from corex.induction.problem import Problem
+from corex.induction.theories import probability
 from corex.memory import remembered
 from corex.relations.facts import Facts
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Dataset, Decision
 from corex.v1.induction_pb2 import (
+    CheckLearnerRequest,
+    CheckLearnerResponse,
     EvaluateRequest,
     EvaluateResponse,
     InduceRequest,
@@ -32,7 +35,7 @@ MIN_IMAGES_PER_SIDE = 3
 @remembered(SplitResponse, version=1)
 def split(request: SplitRequest, store: Store) -> SplitResponse:
     images = store.get_message(request.dataset, Dataset).images
-    _check_shards(request.margins, [image.shard for image in images])
+    check_shards(request.margins, [image.shard for image in images])
     margins = [
         store.get_table(shard, "margin")[0]["margin"].to_numpy() for shard in request.margins
     ]
@@ -55,17 +58,22 @@ def split(request: SplitRequest, store: Store) -> SplitResponse:
     return SplitResponse(examples=examples.save(store))
 
 
+def check_learner(request: CheckLearnerRequest, store: Store) -> CheckLearnerResponse:
+    if locate := learner_named(request.learner).locate:
+        locate()
+    return CheckLearnerResponse()
+
+
 # A search that was cut short may get further next time.
-@remembered(InduceResponse, version=1, keep=lambda response: not response.theory.partial)
+@remembered(InduceResponse, version=2, keep=lambda response: not response.theory.partial)
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
     examples = Examples.load(store, request.examples)
     problem = Problem.of(examples, _facts(request.facts, examples, store))
-    learn = LEARNERS[request.settings.learner]
     return InduceResponse(theory=learn(problem, request.settings, deadline))
 
 
-@remembered(EvaluateResponse, version=1)
+@remembered(EvaluateResponse, version=2)
 def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
     examples = Examples.load(store, request.examples)
     fired = np.zeros((len(examples.path), len(request.theory.rules)), bool)
@@ -73,18 +81,18 @@ def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
         own = examples.shard == shard
         for number, rule in enumerate(request.theory.rules):
             fired[own, number] = facts.fires(rule)[examples.row[own]]
-    outcomes = Outcomes(examples, fired)
+    outcomes = Outcomes(examples, fired, probability(request.theory, fired))
     return EvaluateResponse(outcomes=outcomes.save(store), fidelity=fidelity(outcomes))
 
 
 def _facts(shards: Sequence[Artifact], examples: Examples, store: Store) -> Iterator[Facts]:
-    _check_shards(shards, examples.shard.tolist())
+    check_shards(shards, examples.shard.tolist())
     for shard in shards:
         advance()
         yield Facts.load(store, shard)
 
 
-def _check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:
+def check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:
     if len(given) <= max(used, default=0):
         raise InputError(f"The request has only {len(given)} shards. Give all of the data set's.")
 

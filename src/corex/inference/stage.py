@@ -1,31 +1,46 @@
-"""The inference stage: the model's decision on each frame."""
+"""The inference stages: the model's decision on each frame, as it is or under many masks."""
 
 import pyarrow as pa
 
-from corex.concepts import check_channels
 from corex.decision import margin
 from corex.images.frames import load_frames
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
-from corex.models.layers import default_layer, layer_node
+from corex.models.masking import Variants, masked
 from corex.store import Store
-from corex.v1.inference_pb2 import PredictRequest, PredictResponse
+from corex.v1.inference_pb2 import (
+    MaskingPlan,
+    PredictMaskedRequest,
+    PredictMaskedResponse,
+    PredictRequest,
+    PredictResponse,
+)
 from corex.watcher import advance
 
 
 @remembered(PredictResponse, version=1)
+@plain_torch()
 def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> PredictResponse:
-    network = networks.get(request.network)
-    masked: dict[str, list[int]] = {}
-    for mask in request.masks:
-        layer = mask.layer or default_layer(network)
-        node = layer_node(network, layer)
-        check_channels(mask.channels, layer, node.shape[1])
-        masked.setdefault(node.name, []).extend(mask.channels)
+    network = masked(networks.get(request.network), request.masks)
     margins = []
-    with plain_torch():
-        for frame in load_frames(store, request.frames):
-            logits = network(network.normalise(frame), masked)
-            margins.append(margin(request.decision, logits.flatten().cpu().numpy()))
-            advance(1)
+    for frame in load_frames(store, request.frames):
+        logits = network(network.normalise(frame))
+        margins.append(margin(request.decision, logits.flatten().cpu().numpy()))
+        advance(1)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))
+
+
+@remembered(PredictMaskedResponse, version=1)
+@plain_torch()
+def predict_masked(
+    request: PredictMaskedRequest, store: Store, networks: NetworkCache
+) -> PredictMaskedResponse:
+    base, plan = request.prediction, store.get_message(request.plan, MaskingPlan)
+    network = networks.get(base.network)
+    variants = Variants(network, [[*base.masks, *variant.masks] for variant in plan.variants])
+    margins = []
+    for frame in load_frames(store, base.frames):
+        logits = variants(network.normalise(frame)).cpu().numpy()
+        margins.append([margin(base.decision, own) for own in logits])
+        advance(1)
+    return PredictMaskedResponse(margins=store.put_table(pa.table({"margins": margins})))

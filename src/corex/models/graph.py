@@ -167,26 +167,30 @@ class Network:
     @torch.inference_mode()
     def run(self, image: torch.Tensor) -> Values:
         """The weights, and every node's output for one image [1, channels, height, width]."""
-        values = {**self.weights, INPUT: _channels_last(image)}
+        values = self.start(image)
         for node in list(self.nodes.values())[1:]:
             values[node.name] = node.evaluate(values)
         return values
 
     @torch.inference_mode()
-    def __call__(
-        self, image: torch.Tensor, masked: Mapping[str, Sequence[int]] | None = None
-    ) -> torch.Tensor:
-        """The last node's output. `masked` has, for some nodes, channels that are set to zero."""
-        values = {**self.weights, INPUT: _channels_last(image)}
-        for node in list(self.nodes.values())[1:]:
-            value = node.evaluate(values)
-            if masked and (channels := masked.get(node.name)):
-                value = value.index_fill(1, torch.tensor(channels, device=image.device), 0)
-            values[node.name] = value
+    def __call__(self, image: torch.Tensor) -> torch.Tensor:
+        """The last node's output."""
+        return self.advance(self.start(image), list(self.nodes.values())[1:])[self.output.name]
+
+    def start(self, image: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {**self.weights, INPUT: _channels_last(image)}
+
+    def advance(self, values: dict[str, torch.Tensor], nodes: Sequence[Node]) -> Values:
+        """Run these nodes, and drop each value that no other node has yet to read."""
+        waiting = {name: {user.name for user in users} for name, users in self.users.items()}
+        for node in nodes:
+            values[node.name] = node.evaluate(values)
             # Memory that is used again at once spares the page faults of fresh memory.
-            for name in {name for name in node.inputs if self.users[name][-1] is node}:
-                del values[name]
-        return values[self.output.name]
+            for name in set(node.inputs):
+                waiting[name].remove(node.name)
+                if not waiting[name]:
+                    del values[name]
+        return values
 
     def to_bytes(self) -> bytes:
         header = {

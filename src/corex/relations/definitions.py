@@ -4,9 +4,10 @@ A and B are all regions of two concepts in one image. A test answers for every o
 as a matrix [A, B]. To add a relation, add an entry to RELATIONS.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,22 +16,41 @@ from corex.relations.scene import Scene
 PRESENCE = "has_a"
 
 
+class Words(NamedTuple):
+    """What a test checks, with {a} and {b} for the concepts, as it reads after "if" or "wenn"."""
+
+    en: str
+    de: str
+
+
 @dataclass(frozen=True)
 class Relation:
     group: str  # the set that users choose it by
-    words: str  # says exactly what the test checks, with {a} and {b} for the concepts
+    words: Words
     test: Callable[[Scene], np.ndarray]
     mirror: str | None = None  # the relation that says the same with A and B swapped
     sector: int | None = None  # of a compass relation, for pictures
 
 
-def _compass(sector: int, direction: str) -> Relation:
-    words = f"part of {{b}} lies {direction} {{a}}'s centre"
+def _aligned(en: str, de: str, mirror: str, axis: int, way: int) -> Relation:
+    words = Words(f"{{a}} is {en} {{b}}", f"{{a}} {de} {{b}} liegt")
+
+    def test(scene: Scene) -> np.ndarray:
+        return way * scene.centres[:, axis, None] > way * scene.centres[:, axis]
+
+    return Relation("alignment", words, test, mirror)
+
+
+def _compass(sector: int, en: str, de: str) -> Relation:
+    words = Words(
+        f"part of {{b}} lies {en} the centre of {{a}}",
+        f"ein Teil von {{b}} {de} der Mitte von {{a}} liegt",
+    )
     return Relation("compass", words, lambda scene: scene.sectors[:, sector], sector=sector)
 
 
-def _topology(words: str, mirror: str, *patterns: str) -> Relation:
-    return Relation("topology", words, _matching(patterns), mirror)
+def _topology(en: str, de: str, mirror: str, *patterns: str) -> Relation:
+    return Relation("topology", Words(en, de), _matching(patterns), mirror)
 
 
 @cache  # so that equal patterns are the same test
@@ -38,46 +58,74 @@ def _matching(patterns: tuple[str, ...]) -> Callable[[Scene], np.ndarray]:
     return lambda scene: scene.relates(patterns)
 
 
-def _amid(axis: int, direction: str) -> Relation:
+def _amid(axis: int, en: str, de: str) -> Relation:
     def test(scene: Scene) -> np.ndarray:
         low, high = scene.part_extent[:, :, axis, None]
         return (low < scene.centres[:, axis]) & (scene.centres[:, axis] < high)
 
-    return Relation("surrounding", f"{{b}} is {direction} between two regions of {{a}}", test)
+    words = Words(
+        f"{{b}} is {en} between two regions of {{a}}",
+        f"{{b}} {de} zwischen zwei Bereichen von {{a}} liegt",
+    )
+    return Relation("surrounding", words, test)
 
 
+_TOUCHING = ("FT*******", "F**T*****", "F***T****")
 RELATIONS = {
-    "above_of": Relation("alignment", "{a} is above {b}", lambda s: s.y[:, None] < s.y, "below_of"),
-    "below_of": Relation("alignment", "{a} is below {b}", lambda s: s.y[:, None] > s.y, "above_of"),
-    "left_of": Relation(
-        "alignment", "{a} is left of {b}", lambda s: s.x[:, None] < s.x, "right_of"
+    "above_of": _aligned("above", "über", "below_of", axis=1, way=-1),
+    "below_of": _aligned("below", "unter", "above_of", axis=1, way=1),
+    "left_of": _aligned("left of", "links von", "right_of", axis=0, way=-1),
+    "right_of": _aligned("right of", "rechts von", "left_of", axis=0, way=1),
+    "close_to": Relation(
+        "distance",
+        Words("{a} is close to {b}", "{a} nahe bei {b} liegt"),
+        lambda scene: scene.close,
+        "close_to",
     ),
-    "right_of": Relation(
-        "alignment", "{a} is right of {b}", lambda s: s.x[:, None] > s.x, "left_of"
+    "disjoint": _topology(
+        "{a} is apart from {b}", "{a} von {b} getrennt ist", "disjoint", "FF*FF****"
     ),
-    "close_to": Relation("distance", "{a} is close to {b}", lambda s: s.close, "close_to"),
-    "disjoint": _topology("{a} is apart from {b}", "disjoint", "FF*FF****"),
-    "equals": _topology("{a} has the same outline as {b}", "equals", "T*F**FFF*"),
-    "touches": _topology("{a} just touches {b}", "touches", "FT*******", "F**T*****", "F***T****"),
-    "overlaps": _topology("{a} partly overlaps {b}", "overlaps", "T*T***T**"),
+    "equals": _topology(
+        "{a} has the same outline as {b}", "{a} denselben Umriss wie {b} hat", "equals", "T*F**FFF*"
+    ),
+    "touches": _topology("{a} just touches {b}", "{a} nur an {b} grenzt", "touches", *_TOUCHING),
+    "overlaps": _topology(
+        "{a} partly overlaps {b}",
+        "sich {a} teilweise mit {b} überschneidet",
+        "overlaps",
+        "T*T***T**",
+    ),
     # Between areas, covering and containing are the same.
-    "covers": _topology("{a} covers all of {b}", "covered_by", "T*****FF*"),
-    "contains": _topology("{a} contains {b}", "within", "T*****FF*"),
-    "covered_by": _topology("{a} is wholly covered by {b}", "covers", "T*F**F***"),
-    "within": _topology("{a} lies within {b}", "contains", "T*F**F***"),
-    "amid_x": _amid(0, "horizontally"),
-    "amid_y": _amid(1, "vertically"),
-    "center": Relation(
-        "compass", "part of {b} lies at or near {a}'s centre", lambda s: s.at_centre
+    "covers": _topology(
+        "{a} covers all of {b}", "{a} die ganze Fläche von {b} bedeckt", "covered_by", "T*****FF*"
     ),
-    "middle_right": _compass(0, "straight to the right of"),
-    "bottom_right": _compass(1, "to the lower right of"),
-    "bottom_middle": _compass(2, "straight below"),
-    "bottom_left": _compass(3, "to the lower left of"),
-    "middle_left": _compass(4, "straight to the left of"),
-    "top_left": _compass(5, "to the upper left of"),
-    "top_middle": _compass(6, "straight above"),
-    "top_right": _compass(7, "to the upper right of"),
+    "contains": _topology(
+        "{a} contains {b}", "{a} die Fläche von {b} enthält", "within", "T*****FF*"
+    ),
+    "covered_by": _topology(
+        "{a} is wholly covered by {b}", "{a} ganz von {b} bedeckt wird", "covers", "T*F**F***"
+    ),
+    "within": _topology(
+        "{a} lies within {b}", "{a} innerhalb von {b} liegt", "contains", "T*F**F***"
+    ),
+    "amid_x": _amid(0, "horizontally", "waagerecht"),
+    "amid_y": _amid(1, "vertically", "senkrecht"),
+    "center": Relation(
+        "compass",
+        Words(
+            "part of {b} lies at or near the centre of {a}",
+            "ein Teil von {b} in oder nahe der Mitte von {a} liegt",
+        ),
+        lambda scene: scene.at_centre,
+    ),
+    "middle_right": _compass(0, "straight to the right of", "genau rechts von"),
+    "bottom_right": _compass(1, "to the lower right of", "rechts unter"),
+    "bottom_middle": _compass(2, "straight below", "genau unter"),
+    "bottom_left": _compass(3, "to the lower left of", "links unter"),
+    "middle_left": _compass(4, "straight to the left of", "genau links von"),
+    "top_left": _compass(5, "to the upper left of", "links über"),
+    "top_middle": _compass(6, "straight above", "genau über"),
+    "top_right": _compass(7, "to the upper right of", "rechts über"),
 }
 SETS = tuple(dict.fromkeys(relation.group for relation in RELATIONS.values()))
 
@@ -86,7 +134,24 @@ def relations_in(sets: Collection[str]) -> list[str]:
     return [name for name, relation in RELATIONS.items() if relation.group in sets]
 
 
-def equivalents(name: str) -> set[str]:
-    """The relations that can say what this one says, itself included."""
-    tests = [RELATIONS[own].test for own in (name, RELATIONS[name].mirror or name)]
-    return {other for other, relation in RELATIONS.items() if relation.test in tests}
+@cache
+def equivalents(name: str) -> frozenset[tuple[str, bool]]:
+    """Each relation that can say what this one says, and whether it swaps A and B to do so."""
+    if name not in RELATIONS:
+        return frozenset([(name, False)])
+    forms = ((name, False), (RELATIONS[name].mirror, True))
+    return frozenset(
+        (other, swapped)
+        for own, swapped in forms
+        for other, relation in RELATIONS.items()
+        if own and relation.test is RELATIONS[own].test
+    )
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The first of those that say the same."""
+    kept: list[str] = []
+    for name in names:
+        if not any(other in kept for other, _ in equivalents(name)):
+            kept.append(name)
+    return kept

@@ -17,7 +17,6 @@ class Scene:
         self.close_range, self.center_radius = close_range, center_radius
         self._points = shapely.centroid(regions)
         self.centres = shapely.get_coordinates(self._points)
-        self.x, self.y = self.centres.T
         self._pairs = np.triu_indices(len(regions), 1)
 
     @cached_property

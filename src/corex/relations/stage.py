@@ -6,21 +6,27 @@ import shapely
 from corex.concepts import Concepts
 from corex.memory import remembered
 from corex.relations.definitions import PRESENCE, RELATIONS, relations_in
+from corex.relations.domain import derive
 from corex.relations.facts import Facts
 from corex.relations.scene import Scene
 from corex.store import Store
-from corex.v1.relations_pb2 import RelateRequest, RelateResponse, RelationSettings
+from corex.v1.relations_pb2 import Domain, RelateRequest, RelateResponse, RelationSettings
 from corex.watcher import advance
 
 
-@remembered(RelateResponse, version=1)
+@remembered(RelateResponse, version=2)
 def relate(request: RelateRequest, store: Store) -> RelateResponse:
-    facts = state_facts(Concepts.load(store, request.concepts), request.settings)
+    facts = state_facts(Concepts.load(store, request.concepts), request.settings, request.domain)
     advance(facts.frame_count)
     return RelateResponse(facts=facts.save(store))
 
 
-def state_facts(concepts: Concepts, settings: RelationSettings) -> Facts:
+def state_facts(concepts: Concepts, settings: RelationSettings, domain: Domain) -> Facts:
+    facts = spatial_facts(concepts, settings)
+    return derive(facts, domain) if domain.predicates else facts
+
+
+def spatial_facts(concepts: Concepts, settings: RelationSettings) -> Facts:
     names = relations_in(settings.sets)
     side = max(concepts.frame_size)
     entries = np.arange(len(concepts.frame))
@@ -53,4 +59,5 @@ def state_facts(concepts: Concepts, settings: RelationSettings) -> Facts:
         bits=np.concatenate(bits),
         relations=[PRESENCE, *names],
         frame_count=concepts.frame_count,
+        vocabulary=concepts.vocabulary,
     )

@@ -147,3 +147,21 @@ class SkippedImage(_message.Message):
     path: str
     reason: str
     def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class Layer(_message.Message):
+    __slots__ = ("name", "node", "channel_count")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    node: str
+    channel_count: int
+    def __init__(self, name: _Optional[str] = ..., node: _Optional[str] = ..., channel_count: _Optional[int] = ...) -> None: ...
+
+class Mask(_message.Message):
+    __slots__ = ("layer", "channels")
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    layer: str
+    channels: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, layer: _Optional[str] = ..., channels: _Optional[_Iterable[int]] = ...) -> None: ...

@@ -27,7 +27,7 @@ from corex.v1 import relations_pb2 as corex_dot_v1_dot_relations__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\"\x86\x01\n\x0f\x43onceptSettings\x12\r\n\x05layer\x18\x01 \x01(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"b\n\x0ePrepareRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\"g\n\x0fPrepareResponse\x12\r\n\x05layer\x18\x01 \x01(\t\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x15\n\rchannel_count\x18\x03 \x01(\r\"\xb1\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\"<\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xe8\x01\n\x0e\x45xamineRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06theory\x18\x05 \x01(\x0b\x32\x10.corex.v1.Theory\x12\r\n\x05image\x18\x06 \x01(\x0c\"3\n\x10\x43onceptRelevance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\"^\n\x0f\x45xamineResponse\x12\x0e\n\x06margin\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x03(\r\x12,\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32\x1a.corex.v1.ConceptRelevance2\xdb\x01\n\nCrpService\x12>\n\x07Prepare\x12\x18.corex.v1.PrepareRequest\x1a\x19.corex.v1.PrepareResponse\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponse\x12>\n\x07\x45xamine\x12\x18.corex.v1.ExamineRequest\x1a\x19.corex.v1.ExamineResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\"\x87\x01\n\x0f\x43onceptSettings\x12\x0e\n\x06layers\x18\x01 \x03(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"\x81\x01\n\x0ePrepareRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\x81\x01\n\x0fPrepareResponse\x12\x1f\n\x06layers\x18\x01 \x03(\x0b\x32\x0f.corex.v1.Layer\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\xd0\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\"<\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa9\x02\n\x0e\x45xamineRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06theory\x18\x05 \x01(\x0b\x32\x10.corex.v1.Theory\x12\r\n\x05image\x18\x06 \x01(\x0c\x12\x1d\n\x05masks\x18\x07 \x03(\x0b\x32\x0e.corex.v1.Mask\x12 \n\x06\x64omain\x18\x08 \x01(\x0b\x32\x10.corex.v1.Domain\"K\n\x10\x43onceptRelevance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x16\n\x0ewithout_region\x18\x03 \x01(\x08\"\x83\x01\n\x0f\x45xamineResponse\x12\x0e\n\x06margin\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x03(\r\x12,\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32\x1a.corex.v1.ConceptRelevance\x12#\n\x05\x66\x61\x63ts\x18\x04 \x01(\x0b\x32\x14.corex.v1.FrameFacts2\xdb\x01\n\nCrpService\x12>\n\x07Prepare\x12\x18.corex.v1.PrepareRequest\x1a\x19.corex.v1.PrepareResponse\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponse\x12>\n\x07\x45xamine\x12\x18.corex.v1.ExamineRequest\x1a\x19.corex.v1.ExamineResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,21 +35,21 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.crp_pb2', _globals
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CONCEPTSETTINGS']._serialized_start=105
-  _globals['_CONCEPTSETTINGS']._serialized_end=239
-  _globals['_PREPAREREQUEST']._serialized_start=241
-  _globals['_PREPAREREQUEST']._serialized_end=339
-  _globals['_PREPARERESPONSE']._serialized_start=341
-  _globals['_PREPARERESPONSE']._serialized_end=444
-  _globals['_FINDCONCEPTSREQUEST']._serialized_start=447
-  _globals['_FINDCONCEPTSREQUEST']._serialized_end=624
-  _globals['_FINDCONCEPTSRESPONSE']._serialized_start=626
-  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=686
-  _globals['_EXAMINEREQUEST']._serialized_start=689
-  _globals['_EXAMINEREQUEST']._serialized_end=921
-  _globals['_CONCEPTRELEVANCE']._serialized_start=923
-  _globals['_CONCEPTRELEVANCE']._serialized_end=974
-  _globals['_EXAMINERESPONSE']._serialized_start=976
-  _globals['_EXAMINERESPONSE']._serialized_end=1070
-  _globals['_CRPSERVICE']._serialized_start=1073
-  _globals['_CRPSERVICE']._serialized_end=1292
+  _globals['_CONCEPTSETTINGS']._serialized_end=240
+  _globals['_PREPAREREQUEST']._serialized_start=243
+  _globals['_PREPAREREQUEST']._serialized_end=372
+  _globals['_PREPARERESPONSE']._serialized_start=375
+  _globals['_PREPARERESPONSE']._serialized_end=504
+  _globals['_FINDCONCEPTSREQUEST']._serialized_start=507
+  _globals['_FINDCONCEPTSREQUEST']._serialized_end=715
+  _globals['_FINDCONCEPTSRESPONSE']._serialized_start=717
+  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=777
+  _globals['_EXAMINEREQUEST']._serialized_start=780
+  _globals['_EXAMINEREQUEST']._serialized_end=1077
+  _globals['_CONCEPTRELEVANCE']._serialized_start=1079
+  _globals['_CONCEPTRELEVANCE']._serialized_end=1154
+  _globals['_EXAMINERESPONSE']._serialized_start=1157
+  _globals['_EXAMINERESPONSE']._serialized_end=1288
+  _globals['_CRPSERVICE']._serialized_start=1291
+  _globals['_CRPSERVICE']._serialized_end=1510
 # @@protoc_insertion_point(module_scope)

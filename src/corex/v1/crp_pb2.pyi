@@ -10,50 +10,54 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ConceptSettings(_message.Message):
-    __slots__ = ("layer", "count", "quantile", "regions", "engine", "composite")
-    LAYER_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("layers", "count", "quantile", "regions", "engine", "composite")
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     QUANTILE_FIELD_NUMBER: _ClassVar[int]
     REGIONS_FIELD_NUMBER: _ClassVar[int]
     ENGINE_FIELD_NUMBER: _ClassVar[int]
     COMPOSITE_FIELD_NUMBER: _ClassVar[int]
-    layer: str
+    layers: _containers.RepeatedScalarFieldContainer[str]
     count: int
     quantile: float
     regions: str
     engine: str
     composite: str
-    def __init__(self, layer: _Optional[str] = ..., count: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ...) -> None: ...
+    def __init__(self, layers: _Optional[_Iterable[str]] = ..., count: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ...) -> None: ...
 
 class PrepareRequest(_message.Message):
-    __slots__ = ("network", "settings")
+    __slots__ = ("network", "settings", "masks")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
     network: _common_pb2.Artifact
     settings: ConceptSettings
-    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., settings: _Optional[_Union[ConceptSettings, _Mapping]] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., settings: _Optional[_Union[ConceptSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class PrepareResponse(_message.Message):
-    __slots__ = ("layer", "preprocessing", "channel_count")
-    LAYER_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("layers", "preprocessing", "masks")
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
     PREPROCESSING_FIELD_NUMBER: _ClassVar[int]
-    CHANNEL_COUNT_FIELD_NUMBER: _ClassVar[int]
-    layer: str
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    layers: _containers.RepeatedCompositeFieldContainer[_common_pb2.Layer]
     preprocessing: _common_pb2.Preprocessing
-    channel_count: int
-    def __init__(self, layer: _Optional[str] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., channel_count: _Optional[int] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class FindConceptsRequest(_message.Message):
-    __slots__ = ("network", "frames", "decision", "settings")
+    __slots__ = ("network", "frames", "decision", "settings", "masks")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
     network: _common_pb2.Artifact
     frames: _common_pb2.Artifact
     decision: _common_pb2.Decision
     settings: ConceptSettings
-    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[ConceptSettings, _Mapping]] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[ConceptSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class FindConceptsResponse(_message.Message):
     __slots__ = ("concepts",)
@@ -62,35 +66,43 @@ class FindConceptsResponse(_message.Message):
     def __init__(self, concepts: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class ExamineRequest(_message.Message):
-    __slots__ = ("network", "decision", "concepts", "relations", "theory", "image")
+    __slots__ = ("network", "decision", "concepts", "relations", "theory", "image", "masks", "domain")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     RELATIONS_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    DOMAIN_FIELD_NUMBER: _ClassVar[int]
     network: _common_pb2.Artifact
     decision: _common_pb2.Decision
     concepts: ConceptSettings
     relations: _relations_pb2.RelationSettings
     theory: _theory_pb2.Theory
     image: bytes
-    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., image: _Optional[bytes] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    domain: _relations_pb2.Domain
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., image: _Optional[bytes] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ...) -> None: ...
 
 class ConceptRelevance(_message.Message):
-    __slots__ = ("name", "relevance")
+    __slots__ = ("name", "relevance", "without_region")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RELEVANCE_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_REGION_FIELD_NUMBER: _ClassVar[int]
     name: str
     relevance: float
-    def __init__(self, name: _Optional[str] = ..., relevance: _Optional[float] = ...) -> None: ...
+    without_region: bool
+    def __init__(self, name: _Optional[str] = ..., relevance: _Optional[float] = ..., without_region: _Optional[bool] = ...) -> None: ...
 
 class ExamineResponse(_message.Message):
-    __slots__ = ("margin", "rules", "concepts")
+    __slots__ = ("margin", "rules", "concepts", "facts")
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    FACTS_FIELD_NUMBER: _ClassVar[int]
     margin: float
     rules: _containers.RepeatedScalarFieldContainer[int]
     concepts: _containers.RepeatedCompositeFieldContainer[ConceptRelevance]
-    def __init__(self, margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., concepts: _Optional[_Iterable[_Union[ConceptRelevance, _Mapping]]] = ...) -> None: ...
+    facts: _relations_pb2.FrameFacts
+    def __init__(self, margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., concepts: _Optional[_Iterable[_Union[ConceptRelevance, _Mapping]]] = ..., facts: _Optional[_Union[_relations_pb2.FrameFacts, _Mapping]] = ...) -> None: ...

@@ -2,6 +2,7 @@ import datetime
 
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
+from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import verbalization_pb2 as _verbalization_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -83,7 +84,7 @@ class DatasetInfo(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., image_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[_common_pb2.SkippedImage, _Mapping]]] = ...) -> None: ...
 
 class ExplainOptions(_message.Message):
-    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed")
+    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language")
     LAYER_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     QUANTILE_FIELD_NUMBER: _ClassVar[int]
@@ -100,7 +101,11 @@ class ExplainOptions(_message.Message):
     HOLDOUT_FIELD_NUMBER: _ClassVar[int]
     GROUPS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
-    layer: str
+    REQUIRE_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
+    DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    layer: _containers.RepeatedScalarFieldContainer[str]
     concepts: int
     quantile: float
     regions: str
@@ -116,7 +121,39 @@ class ExplainOptions(_message.Message):
     holdout: float
     groups: str
     seed: int
-    def __init__(self, layer: _Optional[str] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ...) -> None: ...
+    require: _containers.RepeatedScalarFieldContainer[str]
+    mask: _containers.RepeatedScalarFieldContainer[str]
+    domain: str
+    language: str
+    def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
+
+class Relearning(_message.Message):
+    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    FORBID_FIELD_NUMBER: _ClassVar[int]
+    REQUIRE_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    MAX_LITERALS_FIELD_NUMBER: _ClassVar[int]
+    TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    forbid: _containers.RepeatedScalarFieldContainer[str]
+    require: _containers.RepeatedScalarFieldContainer[str]
+    allow: _containers.RepeatedScalarFieldContainer[str]
+    learner: str
+    max_literals: int
+    time_limit: float
+    domain: str
+    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ...) -> None: ...
+
+class Ablating(_message.Message):
+    __slots__ = ("job", "controls")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    controls: int
+    def __init__(self, job: _Optional[str] = ..., controls: _Optional[int] = ...) -> None: ...
 
 class JobProgress(_message.Message):
     __slots__ = ("stage", "done", "total", "problem")
@@ -139,7 +176,7 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class JobInfo(_message.Message):
-    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts")
+    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation")
     ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +187,7 @@ class JobInfo(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     ARTIFACTS_FIELD_NUMBER: _ClassVar[int]
+    ABLATION_FIELD_NUMBER: _ClassVar[int]
     id: str
     request: CreateJobRequest
     creator: str
@@ -160,7 +198,8 @@ class JobInfo(_message.Message):
     error: Failure
     findings: _verbalization_pb2.Findings
     artifacts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ...) -> None: ...
+    ablation: _induction_pb2.Ablation
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
 
 class GetLimitsRequest(_message.Message):
     __slots__ = ()
@@ -292,7 +331,7 @@ class DeleteDatasetResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class CreateJobRequest(_message.Message):
-    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options")
+    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DATASET_FIELD_NUMBER: _ClassVar[int]
@@ -300,6 +339,8 @@ class CreateJobRequest(_message.Message):
     CONTRAST_FIELD_NUMBER: _ClassVar[int]
     HOLDOUT_DATASET_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    RELEARN_FIELD_NUMBER: _ClassVar[int]
+    ABLATE_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     model: str
     dataset: str
@@ -307,7 +348,23 @@ class CreateJobRequest(_message.Message):
     contrast: str
     holdout_dataset: str
     options: ExplainOptions
-    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ...) -> None: ...
+    relearn: Relearning
+    ablate: Ablating
+    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ...) -> None: ...
+
+class CreateClassJobsRequest(_message.Message):
+    __slots__ = ("job", "targets")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    job: CreateJobRequest
+    targets: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, job: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., targets: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CreateClassJobsResponse(_message.Message):
+    __slots__ = ("jobs",)
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    jobs: _containers.RepeatedCompositeFieldContainer[JobInfo]
+    def __init__(self, jobs: _Optional[_Iterable[_Union[JobInfo, _Mapping]]] = ...) -> None: ...
 
 class CreateJobResponse(_message.Message):
     __slots__ = ("job",)
@@ -400,17 +457,118 @@ class ExplainImageRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ..., image: _Optional[bytes] = ...) -> None: ...
 
 class ExplainImageResponse(_message.Message):
-    __slots__ = ("model", "explainer", "margin", "rules", "sentences", "concepts")
+    __slots__ = ("model", "explainer", "margin", "rules", "sentences", "concepts", "probability")
     MODEL_FIELD_NUMBER: _ClassVar[int]
     EXPLAINER_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     SENTENCES_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     model: bool
     explainer: bool
     margin: float
     rules: _containers.RepeatedScalarFieldContainer[int]
     sentences: _containers.RepeatedScalarFieldContainer[str]
     concepts: _containers.RepeatedCompositeFieldContainer[_crp_pb2.ConceptRelevance]
-    def __init__(self, model: _Optional[bool] = ..., explainer: _Optional[bool] = ..., margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., sentences: _Optional[_Iterable[str]] = ..., concepts: _Optional[_Iterable[_Union[_crp_pb2.ConceptRelevance, _Mapping]]] = ...) -> None: ...
+    probability: float
+    def __init__(self, model: _Optional[bool] = ..., explainer: _Optional[bool] = ..., margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., sentences: _Optional[_Iterable[str]] = ..., concepts: _Optional[_Iterable[_Union[_crp_pb2.ConceptRelevance, _Mapping]]] = ..., probability: _Optional[float] = ...) -> None: ...
+
+class ContrastImageRequest(_message.Message):
+    __slots__ = ("id", "image", "path", "prove")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    PROVE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    image: bytes
+    path: str
+    prove: bool
+    def __init__(self, id: _Optional[str] = ..., image: _Optional[bytes] = ..., path: _Optional[str] = ..., prove: _Optional[bool] = ...) -> None: ...
+
+class ContrastImageResponse(_message.Message):
+    __slots__ = ("explanation",)
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    explanation: _verbalization_pb2.Explanation
+    def __init__(self, explanation: _Optional[_Union[_verbalization_pb2.Explanation, _Mapping]] = ...) -> None: ...
+
+class GetClustersRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetClustersResponse(_message.Message):
+    __slots__ = ("clusters", "uncovered")
+    CLUSTERS_FIELD_NUMBER: _ClassVar[int]
+    UNCOVERED_FIELD_NUMBER: _ClassVar[int]
+    clusters: _containers.RepeatedCompositeFieldContainer[_verbalization_pb2.Cluster]
+    uncovered: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, clusters: _Optional[_Iterable[_Union[_verbalization_pb2.Cluster, _Mapping]]] = ..., uncovered: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class GetConceptsRequest(_message.Message):
+    __slots__ = ("id", "concepts", "references")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    concepts: _containers.RepeatedScalarFieldContainer[str]
+    references: int
+    def __init__(self, id: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., references: _Optional[int] = ...) -> None: ...
+
+class GetConceptsResponse(_message.Message):
+    __slots__ = ("concepts",)
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    concepts: _containers.RepeatedCompositeFieldContainer[_verbalization_pb2.Portrait]
+    def __init__(self, concepts: _Optional[_Iterable[_Union[_verbalization_pb2.Portrait, _Mapping]]] = ...) -> None: ...
+
+class NameConceptsRequest(_message.Message):
+    __slots__ = ("id", "names", "language")
+    class Name(_message.Message):
+        __slots__ = ("concept", "name")
+        CONCEPT_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        concept: str
+        name: str
+        def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    names: _containers.RepeatedCompositeFieldContainer[NameConceptsRequest.Name]
+    language: str
+    def __init__(self, id: _Optional[str] = ..., names: _Optional[_Iterable[_Union[NameConceptsRequest.Name, _Mapping]]] = ..., language: _Optional[str] = ...) -> None: ...
+
+class NameConceptsResponse(_message.Message):
+    __slots__ = ("job",)
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    job: JobInfo
+    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ...) -> None: ...
+
+class CreateSheetRequest(_message.Message):
+    __slots__ = ("id", "options")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    options: _verbalization_pb2.SheetOptions
+    def __init__(self, id: _Optional[str] = ..., options: _Optional[_Union[_verbalization_pb2.SheetOptions, _Mapping]] = ...) -> None: ...
+
+class CreateSheetResponse(_message.Message):
+    __slots__ = ("sheet",)
+    SHEET_FIELD_NUMBER: _ClassVar[int]
+    sheet: _verbalization_pb2.Sheet
+    def __init__(self, sheet: _Optional[_Union[_verbalization_pb2.Sheet, _Mapping]] = ...) -> None: ...
+
+class ScoreRatingsRequest(_message.Message):
+    __slots__ = ("key", "files")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    key: _verbalization_pb2.SheetKey
+    files: _containers.RepeatedCompositeFieldContainer[_verbalization_pb2.RatingsFile]
+    def __init__(self, key: _Optional[_Union[_verbalization_pb2.SheetKey, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_verbalization_pb2.RatingsFile, _Mapping]]] = ...) -> None: ...
+
+class ScoreRatingsResponse(_message.Message):
+    __slots__ = ("ratings",)
+    RATINGS_FIELD_NUMBER: _ClassVar[int]
+    ratings: _verbalization_pb2.Ratings
+    def __init__(self, ratings: _Optional[_Union[_verbalization_pb2.Ratings, _Mapping]] = ...) -> None: ...

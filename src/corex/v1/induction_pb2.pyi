@@ -56,16 +56,28 @@ class SplitResponse(_message.Message):
     def __init__(self, examples: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class LearnerSettings(_message.Message):
-    __slots__ = ("learner", "max_literals", "time_limit_seconds", "forbid")
+    __slots__ = ("learner", "max_literals", "time_limit_seconds", "forbid", "require")
     LEARNER_FIELD_NUMBER: _ClassVar[int]
     MAX_LITERALS_FIELD_NUMBER: _ClassVar[int]
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FORBID_FIELD_NUMBER: _ClassVar[int]
+    REQUIRE_FIELD_NUMBER: _ClassVar[int]
     learner: str
     max_literals: int
     time_limit_seconds: float
     forbid: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit_seconds: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ...) -> None: ...
+    require: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit_seconds: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CheckLearnerRequest(_message.Message):
+    __slots__ = ("learner",)
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    learner: str
+    def __init__(self, learner: _Optional[str] = ...) -> None: ...
+
+class CheckLearnerResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class InduceRequest(_message.Message):
     __slots__ = ("examples", "facts", "settings")
@@ -114,3 +126,150 @@ class EvaluateResponse(_message.Message):
     outcomes: _common_pb2.Artifact
     fidelity: Fidelity
     def __init__(self, outcomes: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., fidelity: _Optional[_Union[Fidelity, _Mapping]] = ...) -> None: ...
+
+class Evidence(_message.Message):
+    __slots__ = ("format", "dataset", "shards", "concepts", "facts", "examples", "profiles", "tries", "earlier")
+    class Earlier(_message.Message):
+        __slots__ = ("theory", "evaluation")
+        THEORY_FIELD_NUMBER: _ClassVar[int]
+        EVALUATION_FIELD_NUMBER: _ClassVar[int]
+        theory: _theory_pb2.Theory
+        evaluation: EvaluateResponse
+        def __init__(self, theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[EvaluateResponse, _Mapping]] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    DATASET_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    FACTS_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    PROFILES_FIELD_NUMBER: _ClassVar[int]
+    TRIES_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    dataset: _common_pb2.Artifact
+    shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    concepts: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    facts: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    examples: _common_pb2.Artifact
+    profiles: _common_pb2.Artifact
+    tries: _containers.RepeatedScalarFieldContainer[str]
+    earlier: Evidence.Earlier
+    def __init__(self, format: _Optional[int] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., concepts: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., examples: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., profiles: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., tries: _Optional[_Iterable[str]] = ..., earlier: _Optional[_Union[Evidence.Earlier, _Mapping]] = ...) -> None: ...
+
+class GatherRequest(_message.Message):
+    __slots__ = ("evidence", "network")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    evidence: Evidence
+    network: _common_pb2.Artifact
+    def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class GatherResponse(_message.Message):
+    __slots__ = ("evidence",)
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class PlanAblationRequest(_message.Message):
+    __slots__ = ("evidence", "theory", "layers", "controls", "seed")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    theory: _theory_pb2.Theory
+    layers: _containers.RepeatedCompositeFieldContainer[_common_pb2.Layer]
+    controls: int
+    seed: int
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., controls: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class PlanAblationResponse(_message.Message):
+    __slots__ = ("plan",)
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    plan: _common_pb2.Artifact
+    def __init__(self, plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class ScoreAblationRequest(_message.Message):
+    __slots__ = ("evidence", "plan", "margins", "decision")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    MARGINS_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    plan: _common_pb2.Artifact
+    margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    decision: _common_pb2.Decision
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ...) -> None: ...
+
+class ScoreAblationResponse(_message.Message):
+    __slots__ = ("ablation",)
+    ABLATION_FIELD_NUMBER: _ClassVar[int]
+    ablation: Ablation
+    def __init__(self, ablation: _Optional[_Union[Ablation, _Mapping]] = ...) -> None: ...
+
+class Ablation(_message.Message):
+    __slots__ = ("labels", "confusion", "concepts", "f1", "held_out_f1", "margin_shift", "margin", "control", "notes")
+    class Confusion(_message.Message):
+        __slots__ = ("true_positives", "true_negatives", "false_positives", "false_negatives")
+        TRUE_POSITIVES_FIELD_NUMBER: _ClassVar[int]
+        TRUE_NEGATIVES_FIELD_NUMBER: _ClassVar[int]
+        FALSE_POSITIVES_FIELD_NUMBER: _ClassVar[int]
+        FALSE_NEGATIVES_FIELD_NUMBER: _ClassVar[int]
+        true_positives: int
+        true_negatives: int
+        false_positives: int
+        false_negatives: int
+        def __init__(self, true_positives: _Optional[int] = ..., true_negatives: _Optional[int] = ..., false_positives: _Optional[int] = ..., false_negatives: _Optional[int] = ...) -> None: ...
+    class Scores(_message.Message):
+        __slots__ = ("unmasked", "irrelevant", "rule_and_irrelevant", "random_control")
+        UNMASKED_FIELD_NUMBER: _ClassVar[int]
+        IRRELEVANT_FIELD_NUMBER: _ClassVar[int]
+        RULE_AND_IRRELEVANT_FIELD_NUMBER: _ClassVar[int]
+        RANDOM_CONTROL_FIELD_NUMBER: _ClassVar[int]
+        unmasked: float
+        irrelevant: float
+        rule_and_irrelevant: float
+        random_control: float
+        def __init__(self, unmasked: _Optional[float] = ..., irrelevant: _Optional[float] = ..., rule_and_irrelevant: _Optional[float] = ..., random_control: _Optional[float] = ...) -> None: ...
+    class Spread(_message.Message):
+        __slots__ = ("deviation", "low", "high")
+        DEVIATION_FIELD_NUMBER: _ClassVar[int]
+        LOW_FIELD_NUMBER: _ClassVar[int]
+        HIGH_FIELD_NUMBER: _ClassVar[int]
+        deviation: float
+        low: float
+        high: float
+        def __init__(self, deviation: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+    class Control(_message.Message):
+        __slots__ = ("draws", "concepts", "f1", "margin_shift", "as_harmful")
+        DRAWS_FIELD_NUMBER: _ClassVar[int]
+        CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+        F1_FIELD_NUMBER: _ClassVar[int]
+        MARGIN_SHIFT_FIELD_NUMBER: _ClassVar[int]
+        AS_HARMFUL_FIELD_NUMBER: _ClassVar[int]
+        draws: int
+        concepts: int
+        f1: Ablation.Spread
+        margin_shift: Ablation.Spread
+        as_harmful: int
+        def __init__(self, draws: _Optional[int] = ..., concepts: _Optional[int] = ..., f1: _Optional[_Union[Ablation.Spread, _Mapping]] = ..., margin_shift: _Optional[_Union[Ablation.Spread, _Mapping]] = ..., as_harmful: _Optional[int] = ...) -> None: ...
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    CONFUSION_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    F1_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_F1_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_SHIFT_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_FIELD_NUMBER: _ClassVar[int]
+    CONTROL_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    labels: str
+    confusion: Ablation.Confusion
+    concepts: _inference_pb2.ConceptCounts
+    f1: Ablation.Scores
+    held_out_f1: Ablation.Scores
+    margin_shift: Ablation.Scores
+    margin: float
+    control: Ablation.Control
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, labels: _Optional[str] = ..., confusion: _Optional[_Union[Ablation.Confusion, _Mapping]] = ..., concepts: _Optional[_Union[_inference_pb2.ConceptCounts, _Mapping]] = ..., f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., held_out_f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin_shift: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin: _Optional[float] = ..., control: _Optional[_Union[Ablation.Control, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/inference.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\"\\\n\x12ImportModelRequest\x12#\n\x07weights\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x04spec\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelSpec\"\xa5\x01\n\x13ImportModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x13\n\x0blogit_count\x18\x03 \x01(\r\x12$\n\x06labels\x18\x04 \x03(\x0b\x32\x14.corex.v1.ClassNames\"b\n\rDecodeRequest\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\"W\n\x0e\x44\x65\x63odeResponse\x12\"\n\x06\x66rames\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\'\n\x04Mask\x12\r\n\x05layer\x18\x01 \x01(\t\x12\x10\n\x08\x63hannels\x18\x02 \x03(\r\"\x9e\x01\n\x0ePredictRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"6\n\x0fPredictResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact2\xdb\x01\n\x10InferenceService\x12J\n\x0bImportModel\x12\x1c.corex.v1.ImportModelRequest\x1a\x1d.corex.v1.ImportModelResponse\x12;\n\x06\x44\x65\x63ode\x12\x17.corex.v1.DecodeRequest\x1a\x18.corex.v1.DecodeResponse\x12>\n\x07Predict\x12\x18.corex.v1.PredictRequest\x1a\x19.corex.v1.PredictResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/inference.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\"\\\n\x12ImportModelRequest\x12#\n\x07weights\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x04spec\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelSpec\"\xa5\x01\n\x13ImportModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x13\n\x0blogit_count\x18\x03 \x01(\r\x12$\n\x06labels\x18\x04 \x03(\x0b\x32\x14.corex.v1.ClassNames\"b\n\rDecodeRequest\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\"W\n\x0e\x44\x65\x63odeResponse\x12\"\n\x06\x66rames\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9e\x01\n\x0ePredictRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"6\n\x0fPredictResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa3\x01\n\x0bMaskingPlan\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12/\n\x08variants\x18\x02 \x03(\x0b\x32\x1d.corex.v1.MaskingPlan.Variant\x12)\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x17.corex.v1.ConceptCounts\x1a(\n\x07Variant\x12\x1d\n\x05masks\x18\x01 \x03(\x0b\x32\x0e.corex.v1.Mask\"E\n\rConceptCounts\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x12\n\nbackground\x18\x02 \x01(\r\x12\x12\n\nirrelevant\x18\x03 \x01(\r\"f\n\x14PredictMaskedRequest\x12,\n\nprediction\x18\x01 \x01(\x0b\x32\x18.corex.v1.PredictRequest\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"<\n\x15PredictMaskedResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact2\xad\x02\n\x10InferenceService\x12J\n\x0bImportModel\x12\x1c.corex.v1.ImportModelRequest\x1a\x1d.corex.v1.ImportModelResponse\x12;\n\x06\x44\x65\x63ode\x12\x17.corex.v1.DecodeRequest\x1a\x18.corex.v1.DecodeResponse\x12>\n\x07Predict\x12\x18.corex.v1.PredictRequest\x1a\x19.corex.v1.PredictResponse\x12P\n\rPredictMasked\x12\x1e.corex.v1.PredictMaskedRequest\x1a\x1f.corex.v1.PredictMaskedResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,12 +40,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DECODEREQUEST']._serialized_end=421
   _globals['_DECODERESPONSE']._serialized_start=423
   _globals['_DECODERESPONSE']._serialized_end=510
-  _globals['_MASK']._serialized_start=512
-  _globals['_MASK']._serialized_end=551
-  _globals['_PREDICTREQUEST']._serialized_start=554
-  _globals['_PREDICTREQUEST']._serialized_end=712
-  _globals['_PREDICTRESPONSE']._serialized_start=714
-  _globals['_PREDICTRESPONSE']._serialized_end=768
-  _globals['_INFERENCESERVICE']._serialized_start=771
-  _globals['_INFERENCESERVICE']._serialized_end=990
+  _globals['_PREDICTREQUEST']._serialized_start=513
+  _globals['_PREDICTREQUEST']._serialized_end=671
+  _globals['_PREDICTRESPONSE']._serialized_start=673
+  _globals['_PREDICTRESPONSE']._serialized_end=727
+  _globals['_MASKINGPLAN']._serialized_start=730
+  _globals['_MASKINGPLAN']._serialized_end=893
+  _globals['_MASKINGPLAN_VARIANT']._serialized_start=853
+  _globals['_MASKINGPLAN_VARIANT']._serialized_end=893
+  _globals['_CONCEPTCOUNTS']._serialized_start=895
+  _globals['_CONCEPTCOUNTS']._serialized_end=964
+  _globals['_PREDICTMASKEDREQUEST']._serialized_start=966
+  _globals['_PREDICTMASKEDREQUEST']._serialized_end=1068
+  _globals['_PREDICTMASKEDRESPONSE']._serialized_start=1070
+  _globals['_PREDICTMASKEDRESPONSE']._serialized_end=1130
+  _globals['_INFERENCESERVICE']._serialized_start=1133
+  _globals['_INFERENCESERVICE']._serialized_end=1434
 # @@protoc_insertion_point(module_scope)

@@ -43,14 +43,6 @@ class DecodeResponse(_message.Message):
     index: _common_pb2.Artifact
     def __init__(self, frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., index: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
-class Mask(_message.Message):
-    __slots__ = ("layer", "channels")
-    LAYER_FIELD_NUMBER: _ClassVar[int]
-    CHANNELS_FIELD_NUMBER: _ClassVar[int]
-    layer: str
-    channels: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, layer: _Optional[str] = ..., channels: _Optional[_Iterable[int]] = ...) -> None: ...
-
 class PredictRequest(_message.Message):
     __slots__ = ("network", "frames", "decision", "masks")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
@@ -60,10 +52,49 @@ class PredictRequest(_message.Message):
     network: _common_pb2.Artifact
     frames: _common_pb2.Artifact
     decision: _common_pb2.Decision
-    masks: _containers.RepeatedCompositeFieldContainer[Mask]
-    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[Mask, _Mapping]]] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class PredictResponse(_message.Message):
+    __slots__ = ("margins",)
+    MARGINS_FIELD_NUMBER: _ClassVar[int]
+    margins: _common_pb2.Artifact
+    def __init__(self, margins: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class MaskingPlan(_message.Message):
+    __slots__ = ("format", "variants", "concepts")
+    class Variant(_message.Message):
+        __slots__ = ("masks",)
+        MASKS_FIELD_NUMBER: _ClassVar[int]
+        masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+        def __init__(self, masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    VARIANTS_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    variants: _containers.RepeatedCompositeFieldContainer[MaskingPlan.Variant]
+    concepts: ConceptCounts
+    def __init__(self, format: _Optional[int] = ..., variants: _Optional[_Iterable[_Union[MaskingPlan.Variant, _Mapping]]] = ..., concepts: _Optional[_Union[ConceptCounts, _Mapping]] = ...) -> None: ...
+
+class ConceptCounts(_message.Message):
+    __slots__ = ("rule", "background", "irrelevant")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    BACKGROUND_FIELD_NUMBER: _ClassVar[int]
+    IRRELEVANT_FIELD_NUMBER: _ClassVar[int]
+    rule: int
+    background: int
+    irrelevant: int
+    def __init__(self, rule: _Optional[int] = ..., background: _Optional[int] = ..., irrelevant: _Optional[int] = ...) -> None: ...
+
+class PredictMaskedRequest(_message.Message):
+    __slots__ = ("prediction", "plan")
+    PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    prediction: PredictRequest
+    plan: _common_pb2.Artifact
+    def __init__(self, prediction: _Optional[_Union[PredictRequest, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class PredictMaskedResponse(_message.Message):
     __slots__ = ("margins",)
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     margins: _common_pb2.Artifact

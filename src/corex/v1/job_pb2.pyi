@@ -2,6 +2,7 @@ from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import relations_pb2 as _relations_pb2
+from corex.v1 import theory_pb2 as _theory_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -11,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class JobSettings(_message.Message):
-    __slots__ = ("model_name", "network", "preprocessing", "decision", "concepts", "relations", "split", "learner")
+    __slots__ = ("model_name", "network", "preprocessing", "decision", "concepts", "relations", "split", "learner", "layers", "masks", "domain", "language", "names")
     MODEL_NAME_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     PREPROCESSING_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +21,11 @@ class JobSettings(_message.Message):
     RELATIONS_FIELD_NUMBER: _ClassVar[int]
     SPLIT_FIELD_NUMBER: _ClassVar[int]
     LEARNER_FIELD_NUMBER: _ClassVar[int]
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
     model_name: str
     network: _common_pb2.Artifact
     preprocessing: _common_pb2.Preprocessing
@@ -28,7 +34,52 @@ class JobSettings(_message.Message):
     relations: _relations_pb2.RelationSettings
     split: _induction_pb2.SplitSettings
     learner: _induction_pb2.LearnerSettings
-    def __init__(self, model_name: _Optional[str] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[_crp_pb2.ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., split: _Optional[_Union[_induction_pb2.SplitSettings, _Mapping]] = ..., learner: _Optional[_Union[_induction_pb2.LearnerSettings, _Mapping]] = ...) -> None: ...
+    layers: _containers.RepeatedCompositeFieldContainer[_common_pb2.Layer]
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    domain: _relations_pb2.Domain
+    language: str
+    names: _containers.RepeatedCompositeFieldContainer[ChannelName]
+    def __init__(self, model_name: _Optional[str] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[_crp_pb2.ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., split: _Optional[_Union[_induction_pb2.SplitSettings, _Mapping]] = ..., learner: _Optional[_Union[_induction_pb2.LearnerSettings, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ..., language: _Optional[str] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
+
+class ChannelName(_message.Message):
+    __slots__ = ("node", "channel", "name")
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    node: str
+    channel: int
+    name: str
+    def __init__(self, node: _Optional[str] = ..., channel: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
+
+class Naming(_message.Message):
+    __slots__ = ("format", "names")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    names: _containers.RepeatedCompositeFieldContainer[ChannelName]
+    def __init__(self, format: _Optional[int] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
+
+class Study(_message.Message):
+    __slots__ = ("settings", "evidence", "theory", "evaluation")
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    settings: JobSettings
+    evidence: _common_pb2.Artifact
+    theory: _theory_pb2.Theory
+    evaluation: _induction_pb2.EvaluateResponse
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ...) -> None: ...
+
+class AblationOrder(_message.Message):
+    __slots__ = ("study", "shards", "controls")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    study: Study
+    shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    controls: int
+    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ...) -> None: ...
 
 class Job(_message.Message):
     __slots__ = ("settings", "dataset", "shards")
@@ -41,11 +92,15 @@ class Job(_message.Message):
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class Order(_message.Message):
-    __slots__ = ("settings", "files", "held_out_files")
+    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     HELD_OUT_FILES_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    ABLATION_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     files: _common_pb2.Files
     held_out_files: _common_pb2.Files
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ...) -> None: ...
+    evidence: _induction_pb2.Evidence
+    ablation: AblationOrder
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ...) -> None: ...

@@ -2,6 +2,7 @@ import datetime
 
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import gateway_pb2 as _gateway_pb2
+from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import job_pb2 as _job_pb2
 from corex.v1 import verbalization_pb2 as _verbalization_pb2
@@ -48,7 +49,7 @@ class JobRecord(_message.Message):
     def __init__(self, format: _Optional[int] = ..., info: _Optional[_Union[_gateway_pb2.JobInfo, _Mapping]] = ..., uid: _Optional[str] = ..., order: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class JobOutcome(_message.Message):
-    __slots__ = ("format", "state", "end_time", "error", "settings", "documents", "seconds")
+    __slots__ = ("format", "state", "end_time", "error", "study", "documents", "seconds", "ablation")
     class SecondsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -60,17 +61,19 @@ class JobOutcome(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
-    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ABLATION_FIELD_NUMBER: _ClassVar[int]
     format: int
     state: _gateway_pb2.JobState
     end_time: _timestamp_pb2.Timestamp
     error: _gateway_pb2.Failure
-    settings: _job_pb2.JobSettings
+    study: _job_pb2.Study
     documents: _verbalization_pb2.VerbalizeResponse
     seconds: _containers.ScalarMap[str, float]
-    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., settings: _Optional[_Union[_job_pb2.JobSettings, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    ablation: _induction_pb2.Ablation
+    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("messages",)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/relations.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\"L\n\x10RelationSettings\x12\x0c\n\x04sets\x18\x01 \x03(\t\x12\x13\n\x0b\x63lose_range\x18\x02 \x01(\x01\x12\x15\n\rcenter_radius\x18\x03 \x01(\x01\"c\n\rRelateRequest\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12,\n\x08settings\x18\x02 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\"3\n\x0eRelateResponse\x12!\n\x05\x66\x61\x63ts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact2O\n\x10RelationsService\x12;\n\x06Relate\x12\x17.corex.v1.RelateRequest\x1a\x18.corex.v1.RelateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/relations.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\"L\n\x10RelationSettings\x12\x0c\n\x04sets\x18\x01 \x03(\t\x12\x13\n\x0b\x63lose_range\x18\x02 \x01(\x01\x12\x15\n\rcenter_radius\x18\x03 \x01(\x01\"\x85\x01\n\rRelateRequest\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12,\n\x08settings\x18\x02 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06\x64omain\x18\x03 \x01(\x0b\x32\x10.corex.v1.Domain\"3\n\x0eRelateResponse\x12!\n\x05\x66\x61\x63ts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"v\n\x06\x44omain\x12\x0f\n\x07program\x18\x01 \x01(\t\x12.\n\npredicates\x18\x02 \x03(\x0b\x32\x1a.corex.v1.Domain.Predicate\x1a+\n\tPredicate\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x63oncepts\x18\x02 \x01(\r\"R\n\x11ReadDomainRequest\x12\x0f\n\x07program\x18\x01 \x01(\t\x12,\n\x08settings\x18\x02 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\"6\n\x12ReadDomainResponse\x12 \n\x06\x64omain\x18\x01 \x01(\x0b\x32\x10.corex.v1.Domain\"\xbd\x01\n\nFrameFacts\x12\r\n\x05\x66irst\x18\x01 \x03(\x05\x12\x0e\n\x06second\x18\x02 \x03(\x05\x12\x16\n\x0e\x66irst_positive\x18\x03 \x03(\x08\x12\x17\n\x0fsecond_positive\x18\x04 \x03(\x08\x12\x0c\n\x04\x62its\x18\x05 \x03(\x04\x12\x11\n\trelations\x18\x06 \x03(\t\x12.\n\npredicates\x18\x07 \x03(\x0b\x32\x1a.corex.v1.Domain.Predicate\x12\x0e\n\x06layers\x18\x08 \x03(\t2\x98\x01\n\x10RelationsService\x12G\n\nReadDomain\x12\x1b.corex.v1.ReadDomainRequest\x1a\x1c.corex.v1.ReadDomainResponse\x12;\n\x06Relate\x12\x17.corex.v1.RelateRequest\x1a\x18.corex.v1.RelateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +34,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RELATIONSETTINGS']._serialized_start=61
   _globals['_RELATIONSETTINGS']._serialized_end=137
-  _globals['_RELATEREQUEST']._serialized_start=139
-  _globals['_RELATEREQUEST']._serialized_end=238
-  _globals['_RELATERESPONSE']._serialized_start=240
-  _globals['_RELATERESPONSE']._serialized_end=291
-  _globals['_RELATIONSSERVICE']._serialized_start=293
-  _globals['_RELATIONSSERVICE']._serialized_end=372
+  _globals['_RELATEREQUEST']._serialized_start=140
+  _globals['_RELATEREQUEST']._serialized_end=273
+  _globals['_RELATERESPONSE']._serialized_start=275
+  _globals['_RELATERESPONSE']._serialized_end=326
+  _globals['_DOMAIN']._serialized_start=328
+  _globals['_DOMAIN']._serialized_end=446
+  _globals['_DOMAIN_PREDICATE']._serialized_start=403
+  _globals['_DOMAIN_PREDICATE']._serialized_end=446
+  _globals['_READDOMAINREQUEST']._serialized_start=448
+  _globals['_READDOMAINREQUEST']._serialized_end=530
+  _globals['_READDOMAINRESPONSE']._serialized_start=532
+  _globals['_READDOMAINRESPONSE']._serialized_end=586
+  _globals['_FRAMEFACTS']._serialized_start=589
+  _globals['_FRAMEFACTS']._serialized_end=778
+  _globals['_RELATIONSSERVICE']._serialized_start=781
+  _globals['_RELATIONSSERVICE']._serialized_end=933
 # @@protoc_insertion_point(module_scope)

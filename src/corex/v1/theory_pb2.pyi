@@ -31,17 +31,23 @@ class Literal(_message.Message):
     def __init__(self, relation: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., negated: _Optional[bool] = ...) -> None: ...
 
 class Rule(_message.Message):
-    __slots__ = ("literals",)
+    __slots__ = ("literals", "weight")
     LITERALS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
     literals: _containers.RepeatedCompositeFieldContainer[Literal]
-    def __init__(self, literals: _Optional[_Iterable[_Union[Literal, _Mapping]]] = ...) -> None: ...
+    weight: float
+    def __init__(self, literals: _Optional[_Iterable[_Union[Literal, _Mapping]]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Theory(_message.Message):
-    __slots__ = ("rules", "partial", "empty_reason")
+    __slots__ = ("rules", "partial", "empty_reason", "leak", "dropped_rules")
     RULES_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     EMPTY_REASON_FIELD_NUMBER: _ClassVar[int]
+    LEAK_FIELD_NUMBER: _ClassVar[int]
+    DROPPED_RULES_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[Rule]
     partial: bool
     empty_reason: str
-    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ...) -> None: ...
+    leak: float
+    dropped_rules: int
+    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ..., leak: _Optional[float] = ..., dropped_rules: _Optional[int] = ...) -> None: ...

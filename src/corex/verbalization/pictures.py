@@ -8,13 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from PIL import Image
+from PIL import Image, ImageDraw, ImageEnhance
 
 from corex.relations.definitions import RELATIONS
 from corex.v1.theory_pb2 import Literal
 
 SIDE = 240  # the longer side of a picture, in the units of its drawing
 MAX_STORED_SIDE = 320
+CROP_SIDE = 128
+CROP_MARGIN = 1.3  # times the regions' longer side
+DIMMED = 0.45  # the brightness that is left outside the regions
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,31 @@ def picture(
     return Picture(caption, _data_url(frame), width, height, [*outlines.values()], guides)
 
 
+def crop(frame: np.ndarray, regions: shapely.MultiPolygon) -> bytes:
+    """A JPEG of the square around the regions, with the rest dimmed. Without any, of the frame."""
+    size = np.array(frame.shape[1::-1])
+    low, high = (0 * size, size) if regions.is_empty else np.reshape(regions.bounds, (2, 2))
+    sides = np.minimum(max(CROP_MARGIN * (high - low).max(), size.max() / 6), size)
+    corner = np.clip((low + high - sides) / 2, 0, size - sides)
+    scale = CROP_SIDE / sides.max()
+    width, height = np.maximum((sides * scale).round(), 1).astype(int).tolist()
+    box = (*corner, *np.minimum(corner + sides, size))
+    image = _image(frame).convert("RGB").resize((width, height), Image.Resampling.BICUBIC, box)
+    if not regions.is_empty:
+        inside = Image.new("1", image.size)
+        for polygon in regions.geoms:
+            points = (shapely.get_coordinates(polygon.exterior) - corner) * scale
+            ImageDraw.Draw(inside).polygon(points.ravel().tolist(), 1)
+        image = Image.composite(image, ImageEnhance.Brightness(image).enhance(DIMMED), inside)
+    stream = io.BytesIO()
+    image.save(stream, "jpeg", quality=88)
+    return stream.getvalue()
+
+
+def _image(frame: np.ndarray) -> Image.Image:
+    return Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame)
+
+
 def _free_line(x: float, y: float, height: float, others: Iterable[Outline]) -> float:
     """A place for a label near its centre that no earlier label has taken."""
     taken = [other.label_y for other in others if abs(other.x - x) < 44]
@@ -79,7 +107,7 @@ def _path(points: Iterable[np.ndarray]) -> str:
 
 
 def _data_url(frame: np.ndarray) -> str:
-    image = Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame)
+    image = _image(frame)
     image.thumbnail((MAX_STORED_SIDE, MAX_STORED_SIDE))
     stream = io.BytesIO()
     kind = "png" if max(image.size) <= SIDE / 2 else "jpeg"  # enlarged, JPEG's blocks would show

@@ -1,94 +1,101 @@
 """The content of result.json."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from google.protobuf import json_format
+from google.protobuf.message import Message
 
-from corex.decision import rival_name
-from corex.images.folder import folder_label
-from corex.induction.examples import Examples, Outcomes
+from corex.induction.examples import Outcomes
+from corex.induction.theories import concepts_of, is_weighted
 from corex.store import FORMAT
-from corex.v1.common_pb2 import Dataset, Decision
-from corex.v1.theory_pb2 import Literal, Rule, Sign, Theory
-from corex.v1.verbalization_pb2 import VerbalizeRequest
+from corex.v1.common_pb2 import Dataset
+from corex.v1.theory_pb2 import Literal, Sign, Theory
+from corex.v1.verbalization_pb2 import Changes
+from corex.verbalization.casebook import Casebook
+from corex.verbalization.clusters import clusters, uncovered
 from corex.verbalization.prolog import clause
-from corex.verbalization.sentences import sentence
 
 Document = dict[str, Any]
 SUSPECT_ACCURACY = 0.7
 
 
-def describe_run(
-    request: VerbalizeRequest, outcomes: Outcomes, dataset: Dataset, concepts: Mapping[str, int]
-) -> Document:
-    settings, fidelity, examples = (
-        request.job.settings,
-        request.evaluation.fidelity,
-        outcomes.examples,
+def document(message: Message) -> Document:
+    """As the gateway's REST API gives it."""
+    return json_format.MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
-    accuracy = _model_accuracy(examples, settings.decision)
-    wrong = outcomes.explained != examples.decided
+
+
+def describe_run(book: Casebook, changes: Changes | None) -> Document:
+    theory, fidelity, examples, profiles = book.theory, book.fidelity, book.examples, book.profiles
+    accuracy = _model_accuracy(book)
+    wrong = book.outcomes.explained != examples.decided
     return {
         "format": FORMAT,
-        "target": settings.decision.target.name,
-        "contrast": rival_name(settings.decision),
+        "target": book.wording.side(True),
+        "contrast": book.wording.side(False),
         "fidelity": {
             "held_out": fidelity.held_out,
             "interval": [fidelity.low, fidelity.high],
             "fit": fidelity.fit,
             "majority": fidelity.majority,
         },
-        "rules": [
-            _describe_rule(rule, settings.decision, fired, examples)
-            for rule, fired in zip(request.theory.rules, outcomes.fired.T, strict=True)
-        ],
-        "partial": request.theory.partial,
-        "notes": _notes(request, accuracy),
+        "rules": [_describe_rule(book, index) for index in range(len(theory.rules))],
+        "leak": theory.leak if is_weighted(theory) else None,
+        "partial": theory.partial,
+        "tries": len(book.evidence.tries),
+        "changes": changes and document(changes),
+        "notes": _notes(book, accuracy),
         "model_accuracy": accuracy,
-        "concepts": dict(concepts),
+        "concepts": {
+            "found": len(profiles.placed),
+            "without_region": int((~profiles.placed).sum()),
+        },
+        "names": book.wording.names,
+        "ranks": {name: profiles.rank_histogram(name) for name in concepts_of(theory)},
+        "clusters": [document(cluster) for cluster in clusters(book)],
+        "uncovered": uncovered(book),
         "exceptions": examples.path[wrong & ~examples.held_out].tolist(),
-        **describe_images(outcomes, dataset),
-        "settings": json_format.MessageToDict(settings, preserving_proto_field_name=True),
+        **describe_images(
+            book.outcomes, theory, book.store.get_message(book.evidence.dataset, Dataset)
+        ),
+        "settings": json_format.MessageToDict(book.settings, preserving_proto_field_name=True),
     }
 
 
-def describe_images(outcomes: Outcomes, dataset: Dataset) -> Document:
-    examples = outcomes.examples
-    rows = zip(examples.path, examples.held_out, examples.margin, outcomes.fired, strict=True)
-    return {
-        "images": [
-            {
-                "path": path,
-                "split": "held_out" if held_out else "fit",
-                "model": bool(margin > 0),
-                "explainer": bool(fired.any()),
-                "margin": float(margin),
-                "rules": np.flatnonzero(fired).tolist(),
-            }
-            for path, held_out, margin, fired in rows
-        ],
-        "skipped": [{"path": file.path, "reason": file.reason} for file in dataset.skipped],
-    }
+def describe_images(outcomes: Outcomes, theory: Theory, dataset: Dataset) -> Document:
+    examples, explained = outcomes.examples, outcomes.explained
+    images = [
+        {
+            "path": path,
+            "split": "held_out" if examples.held_out[index] else "fit",
+            "model": bool(examples.margin[index] > 0),
+            "explainer": bool(explained[index]),
+            "margin": float(examples.margin[index]),
+            "rules": np.flatnonzero(outcomes.fired[index]).tolist(),
+        }
+        | ({"probability": float(outcomes.probability[index])} if is_weighted(theory) else {})
+        for index, path in enumerate(examples.path)
+    ]
+    return {"images": images, "skipped": [document(file) for file in dataset.skipped]}
 
 
-def read_theory(document: Document) -> Theory:
-    theory = Theory(partial=document["partial"])
-    for rule in document["rules"]:
-        theory.rules.add().literals.extend(
+def read_theory(result: Document) -> Theory:
+    theory = Theory(partial=result["partial"], leak=result["leak"])
+    for rule in result["rules"]:
+        theory.rules.add(weight=rule.get("weight")).literals.extend(
             Literal(**literal | {"signs": [f"SIGN_{sign.upper()}" for sign in literal["signs"]]})
             for literal in rule["literals"]
         )
     return theory
 
 
-def _describe_rule(
-    rule: Rule, decision: Decision, fired: np.ndarray, examples: Examples
-) -> Document:
-    return {
-        "text": sentence(rule, decision),
-        "prolog": clause(rule, decision),
+def _describe_rule(book: Casebook, index: int) -> Document:
+    rule, fired, examples = book.theory.rules[index], book.outcomes.fired[:, index], book.examples
+    return ({"weight": rule.weight} if rule.HasField("weight") else {}) | {
+        "text": book.wording.sentence(rule),
+        "prolog": clause(rule, index + 1, book.settings.decision),
         "literals": [
             {
                 "relation": literal.relation,
@@ -108,25 +115,30 @@ def _describe_rule(
     }
 
 
-def _model_accuracy(examples: Examples, decision: Decision) -> float | None:
-    """Against the subfolders that are named as the classes, if any is."""
-    labels = np.array([(folder_label(path) or "").casefold() for path in examples.path])
-    is_target = labels == decision.target.name.casefold()
-    is_rival = ~is_target & (labels != "")
-    if decision.HasField("contrast"):
-        is_rival = labels == decision.contrast.name.casefold()
-    if not (is_target.any() and is_rival.any()):
+def _model_accuracy(book: Casebook) -> float | None:
+    if not (labels := book.examples.labels(book.settings.decision)):
         return None
-    return float((examples.decided == is_target)[is_target | is_rival].mean())
+    truth, labelled = labels
+    return float((book.examples.decided == truth)[labelled].mean())
 
 
-def _notes(request: VerbalizeRequest, accuracy: float | None) -> list[str]:
-    theory, fidelity = request.theory, request.evaluation.fidelity
+def _notes(book: Casebook, accuracy: float | None) -> list[str]:
+    theory, fidelity = book.theory, book.fidelity
     notes = [theory.empty_reason] if theory.empty_reason else []
     if theory.partial:
         notes.append(
             "The time limit ended the search, and these are the best rules found by then. "
             "A higher --time-limit may find better ones."
+        )
+    if theory.dropped_rules:
+        notes.append(
+            f"The learner gave {theory.dropped_rules} more rules, which were left out. "
+            "A higher --max-literals keeps them."
+        )
+    if (tries := len(book.evidence.tries)) > 1:
+        notes.append(
+            f"These held-out images have scored {tries} choices of settings. If you pick the best "
+            "of them, its fidelity flatters; `corex apply` on new images gives a clean figure."
         )
     if theory.rules and fidelity.low <= fidelity.majority:
         notes.append(

@@ -1,44 +1,96 @@
-"""English words. A rule's sentence is true of every image on which the rule fires."""
+"""Rules in words. A rule's sentence is true of every image on which the rule fires."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from corex.names import names_in
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.common_pb2 import Decision, Preprocessing
-from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Sign
-
-# By sign and negation: the words for one concept, and for several.
-_PRESENCE_WORDS = {
-    (SIGN_ANY, False): ("is present", "are present"),
-    (SIGN_POS, False): ("speaks for {}", "speak for {}"),
-    (SIGN_NEG, False): ("speaks against {}", "speak against {}"),
-    (SIGN_ANY, True): ("is absent", "are absent"),
-    (SIGN_POS, True): ("does not speak for {}", "do not speak for {}"),
-    (SIGN_NEG, True): ("does not speak against {}", "do not speak against {}"),
-}
+from corex.v1.job_pb2 import JobSettings
+from corex.v1.theory_pb2 import SIGN_ANY, Literal, Rule, Sign
+from corex.verbalization.languages import LANGUAGES, Language
 
 
-def sentence(
-    rule: Rule, decision: Decision, show: Callable[[str], str] = str, text: type[str] = str
-) -> str:
-    """`show` writes a concept. With `Markup` as `text`, whatever is filled in is escaped."""
+@dataclass(frozen=True)
+class Wording:
+    """With `Markup` as `text`, whatever is filled in is escaped."""
 
-    def listed(items: Sequence[str], comma: str, last: str) -> str:
-        return text(last).join(filter(None, [text(comma).join(items[:-1]), items[-1]]))
+    decision: Decision
+    code: str = "en"
+    names: Mapping[str, str] = field(default_factory=dict)
+    text: type[str] = str
+    decorate: Callable[[str, str], str] = lambda concept, label: label
 
-    clauses = []
-    subjects: dict[tuple[Sign, bool], dict[str, str]] = {form: {} for form in _PRESENCE_WORDS}
-    for literal in rule.literals:
-        if literal.relation != PRESENCE:
-            first, second = map(show, literal.concepts)
-            clauses.append(text(RELATIONS[literal.relation].words).format(a=first, b=second))
-        for concept, sign in zip(literal.concepts, literal.signs, strict=True):
-            if literal.relation == PRESENCE or sign != SIGN_ANY:
-                subjects[sign, literal.negated][concept] = show(concept)
-    for form, concepts in subjects.items():
-        if concepts:
-            verb = text(_PRESENCE_WORDS[form][len(concepts) > 1]).format(decision.target.name)
-            clauses.append(text(" ").join([listed([*concepts.values()], ", ", " and "), verb]))
-    return text("{}, if {}.").format(decision.target.name, listed(clauses, ", ", ", and "))
+    @classmethod
+    def of(cls, settings: JobSettings) -> "Wording":
+        return cls(settings.decision, settings.language or "en", names_in(settings))
+
+    @property
+    def language(self) -> Language:
+        return LANGUAGES[self.code]
+
+    def label(self, concept: str) -> str:
+        """With its number, which constraints and masks go by."""
+        return f"{self.names[concept]} ({concept})" if concept in self.names else concept
+
+    def side(self, target: bool) -> str:
+        name = self.decision.target.name
+        if target or self.decision.HasField("contrast"):
+            return name if target else self.decision.contrast.name
+        return self.language.rival.format(target=name)
+
+    def number(self, value: float) -> str:
+        return f"{value:.3g}".replace(".", self.language.decimal_point)
+
+    def sentence(self, rule: Rule) -> str:
+        weighted = rule.HasField("weight")
+        return self.text(self.language.weighted_rule if weighted else self.language.rule).format(
+            target=self.side(True),
+            weight=self.number(rule.weight),
+            clauses=self.joined(self.clauses(rule.literals)),
+        )
+
+    def joined(self, clauses: Sequence[str]) -> str:
+        """Denials come last, so that their "not" seems to reach no other clause."""
+        denial = self.language.negation.format("")
+        ordered = sorted(clauses, key=lambda clause: clause.startswith(denial))
+        return self._listed(ordered, self.language.last_clause)
+
+    def clauses(self, literals: Iterable[Literal]) -> list[str]:
+        stated = []
+        subjects: dict[tuple[Sign, bool], dict[str, str]] = {f: {} for f in self.language.presence}
+        for literal in literals:
+            if literal.relation != PRESENCE and literal.negated:
+                plain = Literal(
+                    relation=literal.relation, concepts=literal.concepts, signs=literal.signs
+                )
+                inner = self._listed(self.clauses([plain]), self.language.last_item)
+                stated.append(self.text(self.language.negation).format(inner))
+                continue
+            if literal.relation != PRESENCE:
+                stated.append(self._relation(literal))
+            for concept, sign in zip(literal.concepts, literal.signs, strict=True):
+                if literal.relation == PRESENCE or sign != SIGN_ANY:
+                    subjects[sign, literal.negated][concept] = self._shown(concept)
+        for form, concepts in subjects.items():
+            if concepts:
+                verb = self.text(self.language.presence[form][len(concepts) > 1])
+                subject = self._listed([*concepts.values()], self.language.last_item)
+                stated.append(self.text(" ").join([subject, verb.format(self.side(True))]))
+        return stated
+
+    def _relation(self, literal: Literal) -> str:
+        words = self.language.predicate[len(literal.concepts)]
+        if literal.relation in RELATIONS:
+            words = getattr(RELATIONS[literal.relation].words, self.code)
+        concepts = dict(zip("ab", map(self._shown, literal.concepts), strict=False))
+        return self.text(words).format(name=literal.relation, **concepts)
+
+    def _shown(self, concept: str) -> str:
+        return self.decorate(concept, self.label(concept))
+
+    def _listed(self, items: Sequence[str], last: str) -> str:
+        return self.text(last).join(filter(None, [self.text(", ").join(items[:-1]), items[-1]]))
 
 
 def input_words(frame: Preprocessing) -> str:

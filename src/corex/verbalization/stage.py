@@ -2,30 +2,36 @@
 
 import json
 
-from corex.induction.examples import Outcomes
 from corex.memory import remembered
 from corex.store import Store
-from corex.v1.common_pb2 import Dataset
 from corex.v1.verbalization_pb2 import Findings, VerbalizeRequest, VerbalizeResponse
+from corex.verbalization.casebook import Casebook
+from corex.verbalization.changes import changes
 from corex.verbalization.prolog import program
-from corex.verbalization.report import Sightings, render_report
+from corex.verbalization.report import render_report
 from corex.verbalization.result import describe_run
 
+PATHS_IN_FINDINGS = 20
 
-@remembered(VerbalizeResponse, version=2)
+
+@remembered(VerbalizeResponse, version=3)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
-    outcomes = Outcomes.load(store, request.evaluation.outcomes)
-    sightings = Sightings(request, outcomes, store)
-    dataset = store.get_message(request.job.dataset, Dataset)
-    result = describe_run(request, outcomes, dataset, sightings.counts)
+    book = Casebook(request.study, store)
+    changed = changes(book)
+    result = describe_run(book, changed)
+    if changed:
+        del changed.gained[PATHS_IN_FINDINGS:], changed.lost[PATHS_IN_FINDINGS:]
+    prolog = program(book.theory, book.settings.decision, book.settings.domain)
     return VerbalizeResponse(
         result=store.put(json.dumps(result).encode()),
-        prolog=store.put(program(request.theory, request.job.settings.decision).encode()),
-        report=store.put(render_report(request, result, outcomes, sightings).encode()),
+        prolog=store.put(prolog.encode()),
+        report=store.put(render_report(book, result).encode()),
         findings=Findings(
             rules=[rule["text"] for rule in result["rules"]],
-            theory=request.theory,
-            fidelity=request.evaluation.fidelity,
+            theory=book.theory,
+            fidelity=book.fidelity,
             notes=result["notes"],
+            tries=result["tries"],
+            changes=changed,
         ),
     )

@@ -1,0 +1,149 @@
+"""The library's calls on a finished run. Only those that run the model import torch.
+
+`run` is a `Run` or its folder. What they return as a dict is what `--json` prints.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from corex import inquiries, pipeline, stages
+from corex.desk import Desk
+from corex.forms import read_forms, save_sheet, sheet_options
+from corex.local import finish
+from corex.names import keep_names, naming_of
+from corex.output import EXPORT, REFERENCES, RUN, as_json, check_folder, write_folder
+from corex.paths import PathLike, printable, read_file
+from corex.runs import DOCUMENTS, Run
+from corex.settings import listed, relearning
+from corex.store import FORMAT
+from corex.v1.verbalization_pb2 import WriteSheetRequest
+from corex.verbalization.casebook import Casebook
+from corex.verbalization.export import EXPORTS, exported
+from corex.verbalization.ratings import score
+from corex.verbalization.result import Document, document
+
+
+def ablate(
+    run: Run | PathLike,
+    *,
+    controls: int | None = None,
+    device: str = "auto",
+    store: PathLike | None = None,
+    progress: bool = False,
+) -> Document:
+    """The masking study: what the model does without the rules' concepts, and without others."""
+    desk = Desk(run, store, device, progress)
+    order = inquiries.ablation_order(desk.study(), desk.evidence, controls)
+    return {"format": FORMAT} | document(finish(pipeline.ablate(order, desk.runner)))
+
+
+def relearn(
+    run: Run | PathLike,
+    *,
+    forbid: str | Iterable[str] = (),
+    require: str | Iterable[str] = (),
+    allow: str | Iterable[str] = (),
+    learner: str | None = None,
+    max_literals: int | None = None,
+    time_limit: float | None = None,
+    domain: PathLike | None = None,
+    out: PathLike | None = None,
+    store: PathLike | None = None,
+    progress: bool = False,
+) -> Run:
+    """Learn again from the stored facts. Constraints add to the run's, and `allow` lifts one."""
+    wishes = relearning(forbid, require, allow, learner, max_literals, time_limit, domain)
+    if out is not None:
+        check_folder(Path(out), RUN)
+    desk = Desk(run, store, progress=progress)
+    order = inquiries.relearning_order(desk.study(), desk.evidence, wishes)
+    new = desk.here.run_of(finish(pipeline.relearn(order, desk.runner)))
+    if out is not None:
+        new.save(out)
+    return new
+
+
+def why(
+    run: Run | PathLike,
+    image: PathLike,
+    *,
+    prove: bool = False,
+    device: str = "auto",
+    store: PathLike | None = None,
+) -> Document:
+    """Why the rules decide as they do on a file, or else on the run's image with this path."""
+    desk = Desk(run, store, device)
+    subject = read_file(image) if Path(image).is_file() else printable(os.fspath(image))
+    return document(finish(inquiries.contrast(desk.study(), subject, prove, desk.runner)))
+
+
+def describe_concepts(
+    run: Run | PathLike,
+    concepts: str | Iterable[str] = (),
+    *,
+    references: int | None = None,
+    out: PathLike | None = None,
+    store: PathLike | None = None,
+) -> Document:
+    """The ranks and reference images of some concepts, by default the rules'. `out` gets JPEGs."""
+    desk = Desk(run, store)
+    portraits = finish(inquiries.portray(desk.study(), listed(concepts), references, desk.runner))
+    result = {"format": FORMAT, "concepts": [document(portrait) for portrait in portraits]}
+    if out is not None:
+        pictures = {
+            "{}-{}.jpg".format(re.sub(r"[^\w.]", "-", portrait.concept), number): reference.jpeg
+            for portrait in portraits
+            for number, reference in enumerate(portrait.references, 1)
+        }
+        write_folder(Path(out), REFERENCES, {REFERENCES.index: as_json(result), **pictures})
+    return result
+
+
+def name_concepts(
+    run: Run | PathLike,
+    names: Mapping[str, str] | None = None,
+    *,
+    language: str | None = None,
+    store: PathLike | None = None,
+) -> Run:
+    """Name concepts for all runs on this model. A run that is given as a folder is rewritten."""
+    desk = Desk(run, store)
+    settings = inquiries.reworded(desk.study(), language).settings
+    keep_names(naming_of((names or {}).items(), settings.layers), settings, desk.here.names)
+    new = desk.rewritten(inquiries.reworded(desk.study(), language))
+    if not isinstance(run, Run):
+        new.save(run, DOCUMENTS)
+    return new
+
+
+def export(run: Run | PathLike, out: PathLike, *, store: PathLike | None = None) -> Document:
+    """Write the facts, the examples and the theory for Prolog, and the theory for ProbLog."""
+    desk = Desk(run, store)
+    book, index = Casebook(desk.study(), desk.store), {"format": FORMAT, "exported": list(EXPORTS)}
+    files = {name: exported(book, name) for name in EXPORTS}
+    write_folder(Path(out), EXPORT, {EXPORT.index: as_json(index), **files})
+    return index
+
+
+def rating_sheet(
+    run: Run | PathLike,
+    out: PathLike,
+    *,
+    items: int | None = None,
+    descriptions: str | Iterable[str] = (),
+    seed: int = 0,
+    store: PathLike | None = None,
+) -> Document:
+    """Write the page, the form and the key of a human study. Returns the key."""
+    options, desk = sheet_options(items, descriptions, seed), Desk(run, store)
+    request = WriteSheetRequest(study=desk.study(), options=options)
+    sheet = desk.here.call(stages.WRITE_SHEET, request).sheet
+    save_sheet(sheet, out)
+    return document(sheet.key)
+
+
+def score_ratings(key: PathLike, forms: PathLike | Iterable[PathLike]) -> Document:
+    """Mean ranks and Krippendorff's alpha. `key` is a sheet's key.json, or its folder."""
+    return document(score(read_forms(key, forms)))

@@ -1,0 +1,55 @@
+"""A saved or finished run, opened in this process to be questioned."""
+
+import copy
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from corex import pipeline
+from corex.induction.examples import Examples
+from corex.local import Here, LocalRunner, finish
+from corex.names import take_up_names
+from corex.paths import PathLike
+from corex.progress import Progress
+from corex.runs import Run
+from corex.v1.induction_pb2 import Evidence
+from corex.v1.job_pb2 import Study
+
+
+class Desk:
+    def __init__(
+        self,
+        run: Run | PathLike,
+        store: PathLike | None,
+        device: str = "auto",
+        progress: bool = False,
+    ) -> None:
+        self.run = run if isinstance(run, Run) else Run.load(run)
+        self.here = Here(store, device, Progress(progress))
+        self.store, self._archive = self.here.store, self.run.archive()
+        self._archive.link(self.store)
+        self.store.linked[self.run.settings.network.digest] = self.run.network_bytes
+        self.evidence = self.store.get_message(self._archive.study.evidence, Evidence)
+
+    @cached_property
+    def runner(self) -> LocalRunner:
+        examples = Examples.load(self.store, self.evidence.examples)
+        frames = np.zeros(len(self.evidence.shards), int)
+        np.maximum.at(frames, examples.shard, examples.row + 1)
+        return LocalRunner(self.here, frames.tolist())
+
+    def study(self) -> Study:
+        """With the latest names, and with the rules of result.json, which may have been edited."""
+        study, theory = copy.deepcopy(self._archive.study), self.run.theory
+        study.settings.CopyFrom(self.run.settings)
+        take_up_names(study.settings, self.here.names)
+        if (theory.rules, theory.leak) != (study.theory.rules, study.theory.leak):
+            study.theory.CopyFrom(theory)
+            study.evaluation.CopyFrom(finish(pipeline.evaluate(self.evidence, theory, self.runner)))
+        return study
+
+    def rewritten(self, study: Study) -> Run:
+        """The same run, with its documents written anew from `study`."""
+        run = self.here.run_of(finish(pipeline.verbalize(study, self.runner)))
+        return replace(run, result=run.result | {"seconds": self.run.result.get("seconds", {})})

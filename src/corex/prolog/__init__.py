@@ -1,0 +1,1 @@
+"""Prolog text, and SWI-Prolog in a sandboxed process."""

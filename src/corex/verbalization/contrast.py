@@ -1,0 +1,163 @@
+"""Why the rules decide as they do on one image, and what it lacks for the other decision."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from corex.errors import InputError
+from corex.induction.theories import is_weighted, probability, says_target
+from corex.relations.definitions import PRESENCE, RELATIONS
+from corex.relations.facts import Facts
+from corex.store import Store
+from corex.v1.crp_pb2 import ConceptRelevance
+from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal, Rule, Sign
+from corex.v1.verbalization_pb2 import ContrastRequest, ContrastResponse, Explanation
+from corex.verbalization.casebook import Casebook
+from corex.verbalization.proof import prove
+from corex.verbalization.sentences import Wording
+
+
+def contrast(request: ContrastRequest, store: Store) -> ContrastResponse:
+    book = Casebook(request.study, store)
+    margin, facts, concepts = _image(request, book)
+    scene = _Scene(facts, concepts, book.wording)
+    checks = [scene.check(number, rule) for number, rule in enumerate(book.theory.rules)]
+    fired = np.array([not _lacks(check) for check in checks], bool)
+    chance = float(probability(book.theory, fired))
+    explainer = bool(says_target(chance))
+    failing = [check for check in checks if _lacks(check) and not explainer]
+    explanation = Explanation(
+        model=margin > 0,
+        explainer=explainer,
+        margin=margin,
+        probability=chance if is_weighted(book.theory) else None,
+        fired=[check for check in checks if not _lacks(check)],
+        nearest=min(failing, key=lambda check: len(_lacks(check)), default=None),
+        neighbour=_neighbour(book, concepts, not explainer),
+        proof=prove(facts, book.theory, book.settings) if request.prove else None,
+    )
+    explanation.text.extend(_text(explanation, book.wording))
+    return ContrastResponse(explanation=explanation)
+
+
+class _Scene:
+    """One image."""
+
+    def __init__(
+        self, facts: Facts, concepts: Sequence[ConceptRelevance], wording: Wording
+    ) -> None:
+        self.facts, self.wording = facts, wording
+        self.concepts = {concept.name: concept for concept in concepts}
+
+    def check(self, number: int, rule: Rule) -> Explanation.RuleCheck:
+        check = Explanation.RuleCheck(rule=number, text=self.wording.sentence(rule))
+        for literal in rule.literals:
+            holds = self._holds(literal)
+            check.conditions.add(
+                literal=literal,
+                holds=holds,
+                absent=[name for name in literal.concepts if name not in self.concepts],
+                reasons=self.wording.clauses([literal]) if holds else self._obstacles(literal),
+            )
+        return check
+
+    def _holds(self, literal: Literal) -> bool:
+        return bool(self.facts.holds(literal)[0])
+
+    def _obstacles(self, literal: Literal) -> Iterator[str]:
+        """One clause for each thing that would have to change."""
+        clauses = self.wording.clauses
+        if literal.negated:
+            yield from clauses([_form(literal.relation, literal.concepts, literal.signs)])
+            return
+        spatial, blocked = literal.relation in RELATIONS, False
+        for name, sign in zip(literal.concepts, literal.signs, strict=True):
+            if not (concept := self.concepts.get(name)):
+                blocked = True
+                yield from clauses([_form(PRESENCE, [name], negated=True)])
+                continue
+            if sign not in (SIGN_ANY, own := SIGN_POS if concept.relevance > 0 else SIGN_NEG):
+                yield from clauses([_form(PRESENCE, [name], [own])])
+            if spatial and concept.without_region:
+                blocked = True
+                yield self.wording.language.no_region.format(self.wording.label(name))
+        if not blocked and not self._holds(_form(literal.relation, literal.concepts)):
+            yield from clauses([self._instead(literal)])
+
+    def _instead(self, literal: Literal) -> Literal:
+        """The opposite relation where it holds, and else the denial of this one."""
+        if (relation := RELATIONS.get(literal.relation)) and relation.group == "alignment":
+            opposite = _form(relation.mirror or "", literal.concepts)
+            if self._holds(opposite):
+                return opposite
+        return _form(literal.relation, literal.concepts, negated=True)
+
+
+def _form(
+    relation: str, concepts: Sequence[str], signs: Sequence[Sign] = (), negated: bool = False
+) -> Literal:
+    signs = signs or [SIGN_ANY] * len(concepts)
+    return Literal(relation=relation, concepts=concepts, signs=signs, negated=negated)
+
+
+def _lacks(check: Explanation.RuleCheck) -> list[str]:
+    """A concept that two literals miss is lacking once."""
+    return list(dict.fromkeys(r for own in check.conditions if not own.holds for r in own.reasons))
+
+
+def _image(
+    request: ContrastRequest, book: Casebook
+) -> tuple[float, Facts, Sequence[ConceptRelevance]]:
+    if request.HasField("examined"):
+        seen = request.examined
+        return seen.margin, Facts.from_message(seen.facts), seen.concepts
+    paths = book.examples.path
+    matching = np.flatnonzero(paths == request.path)
+    if not len(matching):
+        close = difflib.get_close_matches(request.path[:300], paths[:2000].tolist(), 1) or paths
+        raise InputError(
+            f"The run has no image {request.path!r}. Give an image file, or a path as result.json "
+            f"has it, such as {close[0]!r}."
+        )
+    if len(set(book.examples.content[matching])) > 1:
+        raise InputError(
+            f"Both of the run's folders have a {request.path!r}. Give the file itself."
+        )
+    example = int(matching[0])
+    concepts = book.concepts(example).of_frame(book.examples.row[example])
+    return book.examples.margin[example], book.facts(example), concepts
+
+
+def _neighbour(
+    book: Casebook, concepts: Sequence[ConceptRelevance], side: bool
+) -> Explanation.Neighbour | None:
+    """If possible one on which the model agrees with the rules."""
+    similarity, decided = book.profiles.similarities(concepts).round(6), book.examples.decided
+    for example in book.best(book.outcomes.explained == side, 1, (), similarity, decided == side):
+        return Explanation.Neighbour(
+            path=book.examples.path[example],
+            similarity=similarity[example],
+            model=bool(decided[example]),
+            rules=np.flatnonzero(book.outcomes.fired[example]).tolist(),
+        )
+    return None
+
+
+def _text(explanation: Explanation, wording: Wording) -> Iterator[str]:
+    language, explainer = wording.language, explanation.explainer
+    verdict = language.agreement if explanation.model == explainer else language.disagreement
+    yield verdict.format(model=wording.side(explanation.model), rules=wording.side(explainer))
+    if explanation.HasField("probability"):
+        chance = wording.number(explanation.probability)
+        yield language.chance.format(target=wording.side(True), chance=chance)
+    for check in explanation.fired:
+        clauses = wording.clauses(condition.literal for condition in check.conditions)
+        yield language.holds.format(number=check.rule + 1, clauses=wording.joined(clauses))
+    if explanation.HasField("nearest"):
+        nearest = explanation.nearest
+        yield language.nearest.format(number=nearest.rule + 1, rule=nearest.text)
+        yield language.fails.format(clauses=wording.joined(_lacks(nearest)))
+    if explanation.HasField("neighbour"):
+        path = explanation.neighbour.path
+        yield language.neighbour.format(side=wording.side(not explainer), path=path)
