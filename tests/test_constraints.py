@@ -51,6 +51,19 @@ def test_forbidding_one_literal_leaves_its_relation_and_its_concepts():
         assert rule == "c0 is above c1, and c5 is left of c2."
 
 
+def test_forbidding_one_sign_leaves_the_other():
+    world = World(rate=0.8, concepts=5)
+    assert words(world.learn(world.has[:, 0], forbid=["neg(c0)"])) == {"c0 speaks for x."}
+    decided = world.has[:, [1, 2]].all(1) & (world.y[:, 1] < world.y[:, 2])
+    theory = world.learn(decided, forbid=["above_of(neg(c1), c2)"], require=["above_of(c1, c2)"])
+    assert words(theory) == {"c1 is above c2, and c1 speaks for x."}
+
+
+def test_a_requirement_and_a_ban_on_one_of_its_signs_agree(vote_run):
+    run = corex.relearn(vote_run, require="has_a(c0)", forbid="neg(c0)")
+    assert texts(run) == {"yes, if c0 speaks for yes."}
+
+
 CHOICES = ["c1", "c6", "above_of", "left_of", "left_of(c2, c3)", "has_a(c4)", "not has_a(c5)"]
 
 
@@ -120,6 +133,7 @@ def test_learning_again_says_what_changed_and_counts_the_tries(vote_run, tmp_pat
 def test_tries_from_one_starting_run_and_from_explain_add_up(vote_run, votes):
     for concept in ("c3", "c4"):
         corex.relearn(vote_run, forbid=concept)
+    corex.relearn(vote_run, time_limit=61)  # the first run again
     explain = {"target": "yes", "contrast": "no"}
     assert corex.explain(toys.Vote(), votes, **explain, concepts=4).result["tries"] == 4
     assert corex.explain(toys.Vote(), votes, **explain, seed=1).result["tries"] == 1

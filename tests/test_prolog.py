@@ -21,7 +21,7 @@ from corex.relations.domain import derive, read_domain
 from corex.relations.prolog_facts import facts_text
 from corex.store import open_store
 from corex.v1.common_pb2 import Decision
-from corex.v1.relations_pb2 import ReadDomainRequest
+from corex.v1.relations_pb2 import Domain, ReadDomainRequest
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal, Rule, Theory
 from corex.verbalization.prolog import problog_rules, program
 from tests import tools, toys
@@ -182,6 +182,13 @@ def test_a_proof_shows_the_goals_that_fail(vote_run, votes):
         ("p(I) :- G = shell('touch {file}'), call(G).", "a variable"),
         ("p(I) :- assertz((q :- shell('touch {file}'))), q.", "cannot be used"),
         ("user:goal_expansion(_, shell('touch {file}')).", "may not define"),
+        ("p(_) :- print_message(error, format('~@', [shell('touch {file}')])).", "not allowed"),
+        ("p(_) :- throw(error(format('~@', [shell('touch {file}')]), _)).", "not allowed"),
+        ('p(_) :- format("> 0 -1 -1~n"), fail.', "format/1, which is not allowed"),
+        ("p(_) :- maplist([X]>>shell, [a], ['touch {file}']).", "shell/1"),
+        ("p(_) :- setof(X, Y^(system:shell('touch {file}')), _).", "cannot be used"),
+        (":- module(d, [p/1]).\np(_).\nunused :- shell('touch {file}').", "shell/1"),
+        ("p(_) :- call(shell, 'touch {file}', _, a, b, c).\ncall(_, _, _, _, _, _).", "not define"),
         ("has_a(_, _).", "CoReX states"),
         ("is_class(_, yes).", "may not define"),
         ("p(I) :- q(I).", "q/1, which neither"),
@@ -204,7 +211,7 @@ def test_a_bad_domain_theory_is_refused_and_does_nothing(text, message, tmp_path
 @pytest.mark.parametrize(
     ("text", "limits", "message"),
     [
-        ("p(I) :- catch(spin, _, p(I)).\nspin :- repeat, fail.", {"SECONDS": 6}, "1 seconds"),
+        ("p(_) :- repeat, fail.", {"SECONDS": 6}, "1 seconds"),
         ("p(_) :- numlist(1, 9000000, L), L = [_|_], repeat, fail.", {"MEMORY": 2**27}, "128 MiB"),
     ],
 )
@@ -215,6 +222,30 @@ def test_the_child_is_stopped_at_its_limits(text, limits, message, monkeypatch):
     with pytest.raises(LimitError, match=message):
         read(text)
     assert psutil.Process().children() == before
+
+
+def test_a_program_that_was_never_read_is_vetted_too(world, tmp_path):
+    text = f":- module(domain, [p/1]). p(_). q(_) :- shell('touch {tmp_path}/touched')."
+    with pytest.raises(corex.InputError, match="not allowed"):
+        derive(world.facts(), Domain(program=text, predicates=[{"name": "q"}]))
+
+
+def test_reading_keeps_a_program_s_meaning(world, tmp_path):
+    domain = read(
+        "p(I) :- X = '$VAR'(0), X \\== I, atom_length('größe', 5), "
+        "atom_length('a\\nb', 3), _ = (+) .\n"
+        "q(I) :- findall(C, has_a(I, C), All), foldl([_, N, M]>>succ(N, M), All, 0, 4)."
+    )
+    facts = derive(world.facts(), domain)
+    assert facts.holds(Literal(relation="p")).all()
+    assert (facts.holds(Literal(relation="q")) == world.has.all(1)).all()
+    (tmp_path / "t.pl").write_text(program(Theory(), DECISION, domain), "utf-8")
+    assert swipl("p(i), writeln(yes)", tmp_path / "t.pl") == ["yes"]
+
+
+def test_a_program_s_output_counts_against_its_memory():
+    ending = run_program(["yes"], {}, time.monotonic() + 60, 2**26)
+    assert (ending.overran, len(ending.output)) == ("memory", 2**23)
 
 
 def test_the_child_sees_no_secret(monkeypatch):

@@ -75,6 +75,27 @@ def test_why_names_exactly_what_the_nearest_rule_lacks(vote_run, votes):
     assert "Rule 2 holds, because c1 is above c2, and c0 is absent." in text
 
 
+def test_a_rule_of_one_s_own_is_scored_and_counts_as_a_try(vote_run):
+    with_rules(vote_run, [stated("has_a", "c0")])
+    for _ in range(2):
+        result = corex.name_concepts(vote_run).result
+        assert (result["tries"], len(result["uncovered"])) == (2, 14)
+        assert result["changes"]["removed"] == ["yes, if c1 and c2 are present."]
+    with_rules(vote_run, [stated("has_a", "c00")])
+    with pytest.raises(corex.InputError, match="rule 1 does not fit"):
+        corex.name_concepts(vote_run)
+
+
+def test_reference_images_replace_only_earlier_ones(vote_run, tmp_path):
+    out = tmp_path / "seen"
+    corex.describe_concepts(vote_run, "c0", out=out)
+    (out / "c5-1.jpg").write_text("mine")
+    corex.describe_concepts(vote_run, "c1", references=1, out=out)
+    assert {file.name for file in out.iterdir()} == {"concepts.json", "c1-1.jpg", "c5-1.jpg"}
+    with pytest.raises(corex.InputError, match="would be overwritten"):
+        corex.describe_concepts(vote_run, "c5", out=out)
+
+
 def test_a_file_gets_the_same_answer_as_the_run_s_own_copy(vote_run, votes):
     for path in (first(votes, "g"), first(votes, "rb")):
         stored, new = corex.why(vote_run, path), corex.why(vote_run, votes / path)

@@ -97,7 +97,8 @@ def describe_concepts(
             for portrait in portraits
             for number, reference in enumerate(portrait.references, 1)
         }
-        write_folder(Path(out), REFERENCES, {REFERENCES.index: as_json(result), **pictures})
+        index = as_json(result | {REFERENCES.listing: list(pictures)})
+        write_folder(Path(out), REFERENCES, {REFERENCES.index: index, **pictures})
     return result
 
 

@@ -26,6 +26,12 @@ def parse_concept(name: str) -> tuple[str, int] | None:
     return (match[1] or "", int(match[2])) if match else None
 
 
+def is_concept(name: str) -> bool:
+    """As we spell it, and not as c01."""
+    parsed = parse_concept(name)
+    return parsed is not None and name == concept_name(parsed[1], parsed[0])
+
+
 def check_channels(channels: Iterable[int], layer: str, count: int) -> None:
     for channel in channels:
         if not 0 <= channel < count:

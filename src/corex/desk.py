@@ -39,14 +39,22 @@ class Desk:
         np.maximum.at(frames, examples.shard, examples.row + 1)
         return LocalRunner(self.here, frames.tolist())
 
+    @cached_property
+    def _scored(self) -> Study:
+        """With the rules of result.json, which may have been edited."""
+        study, theory = self._archive.study, self.run.theory
+        if (theory.rules, theory.leak) == (study.theory.rules, study.theory.leak):
+            return study
+        self.evidence.earlier.CopyFrom(
+            Evidence.Earlier(theory=study.theory, evaluation=study.evaluation)
+        )
+        return finish(pipeline.score(study.settings, self.evidence, theory, self.runner))
+
     def study(self) -> Study:
-        """With the latest names, and with the rules of result.json, which may have been edited."""
-        study, theory = copy.deepcopy(self._archive.study), self.run.theory
+        """With the run's language, and the latest names."""
+        study = copy.deepcopy(self._scored)
         study.settings.CopyFrom(self.run.settings)
         take_up_names(study.settings, self.here.names)
-        if (theory.rules, theory.leak) != (study.theory.rules, study.theory.leak):
-            study.theory.CopyFrom(theory)
-            study.evaluation.CopyFrom(finish(pipeline.evaluate(self.evidence, theory, self.runner)))
         return study
 
     def rewritten(self, study: Study) -> Run:

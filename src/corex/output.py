@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ class FolderKind:
     index: str  # the JSON file that shows the folder to be ours
     marker: str | None  # a key in it; without one, nothing is ever replaced
     others: tuple[str, ...] = ()
+    listing: str = ""  # a key in the index that names further files
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -29,8 +30,8 @@ RUN = FolderKind(
 )
 HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
 CLASSES = FolderKind("classes.json", "classes")
-REFERENCES = FolderKind("concepts.json", "concepts")
-EXPORT = FolderKind("export.json", "exported")
+REFERENCES = FolderKind("concepts.json", "concepts", listing="pictures")
+EXPORT = FolderKind("export.json", "exported", listing="exported")
 # Raters may have filled in the form, and their answers need this very key.
 SHEET = FolderKind("key.json", None, ("sheet.html", "ratings.csv"))
 
@@ -40,8 +41,9 @@ def check_folder(folder: Path, kind: FolderKind, more: Iterable[str] = ()) -> No
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{nearest} is not a folder that you can write to. Give another --out.")
-    taken = [name for name in (*kind.files, *more) if (folder / name).exists()]
-    if taken and not _is_ours(folder, kind):
+    ours = _earlier_files(folder, kind)
+    taken = [name for name in (*kind.files, *more) if name not in ours and (folder / name).exists()]
+    if taken:
         what = "is not from an earlier result of this command" if kind.marker else "exists"
         raise InputError(
             f"{folder / taken[0]} {what}, and would be overwritten. Move it, or give another --out."
@@ -52,21 +54,25 @@ def write_folder(
     folder: Path, kind: FolderKind, files: Mapping[str, bytes | Iterable[bytes]]
 ) -> None:
     check_folder(folder, kind, files)
+    outdated = _earlier_files(folder, kind) - {*kind.files, *files}
     folder.mkdir(parents=True, exist_ok=True)
     # Every file is complete before the first takes its place.
     with ExitStack() as renames:
         for name, data in files.items():
             with renames.enter_context(replacing(folder / name)).open("wb") as stream:
                 stream.writelines([data] if isinstance(data, bytes) else data)
+    for file in folder.iterdir():
+        if file.name in outdated:
+            file.unlink()
 
 
 def as_json(document: object) -> bytes:
     return json.dumps(document, indent=1).encode()
 
 
-def _is_ours(folder: Path, kind: FolderKind) -> bool:
-    try:
+def _earlier_files(folder: Path, kind: FolderKind) -> set[str]:
+    with suppress(OSError, ValueError, TypeError):
         content = json.loads((folder / kind.index).read_bytes())
-    except (OSError, ValueError):
-        return False
-    return isinstance(content, dict) and {"format", kind.marker} <= content.keys()
+        if isinstance(content, dict) and {"format", kind.marker} <= content.keys():
+            return {*kind.files, *content.get(kind.listing, ())}
+    return set()

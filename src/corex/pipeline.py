@@ -199,6 +199,17 @@ async def evaluate(seen: Evidence, theory: Theory, run: Runner) -> EvaluateRespo
     )
 
 
+async def score(settings: JobSettings, evidence: Evidence, theory: Theory, run: Runner) -> Study:
+    """This counts as one more try on the held-out images."""
+    evaluation = await evaluate(evidence, theory, run)
+    request = GatherRequest(evidence=evidence, network=settings.network)
+    request.evidence.tries.append(_fingerprint(settings, theory))
+    gathered = await run.one(stages.GATHER, request)
+    return Study(
+        settings=settings, evidence=gathered.evidence, theory=theory, evaluation=evaluation
+    )
+
+
 async def verbalize(study: Study, run: Runner) -> Conclusion:
     return Conclusion(study, await run.one(stages.VERBALIZE, VerbalizeRequest(study=study)))
 
@@ -233,15 +244,7 @@ async def _conclude(settings: JobSettings, evidence: Evidence, run: Runner) -> C
         stages.INDUCE,
         InduceRequest(examples=evidence.examples, facts=evidence.facts, settings=settings.learner),
     )
-    evaluation = await evaluate(evidence, learned.theory, run)
-    evidence.tries.append(_fingerprint(settings))
-    gathered = await run.one(
-        stages.GATHER, GatherRequest(evidence=evidence, network=settings.network)
-    )
-    study = Study(
-        settings=settings, evidence=gathered.evidence, theory=learned.theory, evaluation=evaluation
-    )
-    return await verbalize(study, run)
+    return await verbalize(await score(settings, evidence, learned.theory, run), run)
 
 
 def _prediction(settings: JobSettings, shard: Artifact) -> PredictRequest:
@@ -250,12 +253,14 @@ def _prediction(settings: JobSettings, shard: Artifact) -> PredictRequest:
     )
 
 
-def _fingerprint(settings: JobSettings) -> str:
-    """Of the settings that decide a theory, once the model and the split are given."""
+def _fingerprint(settings: JobSettings, theory: Theory) -> str:
+    """Of a theory and the choices behind it, once the model and the split are given."""
     choices = JobSettings(
         concepts=settings.concepts,
         relations=settings.relations,
         learner=settings.learner,
         domain=settings.domain,
     )
-    return digest(choices.SerializeToString(deterministic=True))[:16]
+    choices.learner.ClearField("time_limit_seconds")
+    attempt = Study(settings=choices, theory=Theory(rules=theory.rules))
+    return digest(attempt.SerializeToString(deterministic=True))[:16]

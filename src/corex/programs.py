@@ -16,6 +16,7 @@ from corex.errors import MissingProgramError
 from corex.watcher import advance
 
 POLL_SECONDS = 0.02
+OUTPUT_SHARE = 8  # its output may take this fraction of its memory, since we will hold that
 # A program gets these alone, so that it sees no token and no key of the store.
 _INHERITED = (
     "PYTHONPATH",
@@ -45,9 +46,9 @@ def run_program(
         for name, text in files.items():
             Path(folder, name).write_text(text, "utf-8")
         with _started(command, folder, log.fileno(), deadline) as process:
-            overran = _watch(process, deadline, memory)
+            overran = _watch(process, log.fileno(), deadline, memory)
         log.seek(0)
-        output = log.read().decode(errors="replace").replace(f"{folder}/", "")
+        output = log.read(memory // OUTPUT_SHARE).decode(errors="replace").replace(f"{folder}/", "")
         return Ending(output, process.returncode, overran)
 
 
@@ -83,13 +84,16 @@ def _started(
         process.wait()
 
 
-def _watch(process: psutil.Popen, deadline: float, memory: int) -> Literal["time", "memory"] | None:
+def _watch(
+    process: psutil.Popen, log: int, deadline: float, memory: int
+) -> Literal["time", "memory"] | None:
     while process.poll() is None:
         advance()
         if time.monotonic() > deadline:
             return "time"
         with suppress(psutil.NoSuchProcess):
-            if sum(member.memory_info().rss for member in _family(process)) > memory:
+            used = sum(member.memory_info().rss for member in _family(process))
+            if max(used, OUTPUT_SHARE * os.fstat(log).st_size) > memory:
                 return "memory"
         time.sleep(POLL_SECONDS)
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corex.concepts import MAX_CONCEPTS, concept_name, parse_concept
+from corex.concepts import MAX_CONCEPTS, concept_name, is_concept, parse_concept
 from corex.errors import InputError, summary
 from corex.induction.constraints import Constraint, Constraints, parse_constraints
 from corex.induction.learners import learner_named
@@ -212,7 +212,7 @@ def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
     for number, rule in enumerate(theory.rules, 1):
         if not rule.literals or not all(
             stated.get(literal.relation) == len(literal.concepts) == len(literal.signs)
-            and all(map(parse_concept, literal.concepts))
+            and all(map(is_concept, literal.concepts))
             and {SIGN_ANY, SIGN_NEG, SIGN_POS}.issuperset(literal.signs)
             for literal in rule.literals
         ):

@@ -68,6 +68,9 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
     plan = store.get_message(request.plan, MaskingPlan)
     check_shards(request.margins, examples.shard.tolist())
     shards = [store.get_table(own, "margins")[0]["margins"].to_numpy() for own in request.margins]
+    rows = np.array([len(shard) for shard in shards])[examples.shard]
+    if (examples.row >= rows).any() or {len(own[0]) for own in shards} != {len(plan.variants)}:
+        raise InputError("The margins do not fit the plan and the shards. Give them in order.")
     masked = np.stack([shards[s][row] for s, row in zip(examples.shard, examples.row, strict=True)])
     margins = np.vstack([examples.margin, masked.T])  # [variant, example], the unmasked first
 

@@ -1,5 +1,6 @@
 """Constraints: concepts, relations and literals that rules must name, or must not."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -103,13 +104,26 @@ class Constraints:
     def check_consistent(self) -> None:
         for own in self.required:
             vague = Literal(relation=own.relation, concepts=[name for name, _ in own.arguments])
-            if not self.allow(own.literal or vague):
+            forms = filter(own.is_met_by, signings(own.literal)) if own.literal else [vague]
+            if not any(map(self.allow, forms)):
                 raise InputError(f"{own} is both required and forbidden. Drop one constraint.")
 
     def words(self) -> str:
         """Such as "without c1 and with above_of"."""
         parts = (("without", self.forbidden), ("with", self.required))
         return " and ".join(f"{word} {', '.join(map(str, own))}" for word, own in parts if own)
+
+
+def signings(literal: Literal) -> Iterator[Literal]:
+    """The literal itself, and each way to fill in signs that it leaves open."""
+    choices = [(own, *_SIGNS.values()) if own == SIGN_ANY else (own,) for own in literal.signs]
+    for signs in itertools.product(*choices):
+        yield Literal(
+            relation=literal.relation,
+            concepts=literal.concepts,
+            signs=signs,
+            negated=literal.negated,
+        )
 
 
 def parse_constraints(texts: str | Iterable[str]) -> list[Constraint]:

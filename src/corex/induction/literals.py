@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from scipy.special import xlogy
 
-from corex.induction.constraints import Constraint, Constraints
+from corex.induction.constraints import Constraint, Constraints, signings
 from corex.induction.problem import Problem
 from corex.relations.definitions import PRESENCE, distinct, equivalents
 from corex.relations.facts import Facts
@@ -28,10 +28,11 @@ class Candidate:
     holds: np.ndarray  # per fit image
     extra_cost: float
     both_present: np.ndarray | None = None  # for a relation that has to earn its place
+    stands_in: bool = False
 
     @property
     def signed(self) -> bool:
-        return any(sign != SIGN_ANY for sign in self.literal.signs)
+        return not self.stands_in and any(sign != SIGN_ANY for sign in self.literal.signs)
 
     @property
     def relational(self) -> bool:
@@ -71,7 +72,17 @@ def candidates(problem: Problem, constraints: Constraints) -> list[Candidate]:
     found += [
         Candidate(x, facts.holds(x), -TIE_BREAK) for c in constraints.required if (x := c.literal)
     ]
-    return [candidate for candidate in found if constraints.allow(candidate.literal)]
+    return [form for candidate in found for form in _allowed(candidate, constraints, facts)]
+
+
+def _allowed(candidate: Candidate, constraints: Constraints, facts: Facts) -> list[Candidate]:
+    """Where only one of its signs is forbidden, the others stand in for it."""
+    if constraints.allow(candidate.literal):
+        return [candidate]
+    return [
+        replace(candidate, literal=literal, holds=facts.holds(literal), stands_in=True)
+        for literal in filter(constraints.allow, signings(candidate.literal))
+    ]
 
 
 def meeting(required: Sequence[Constraint], found: Sequence[Candidate]) -> np.ndarray:

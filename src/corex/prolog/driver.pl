@@ -1,15 +1,16 @@
 /* Runs the task of task.pl on program.pl and images.pl.
 
-   The program is read as data and vetted by library(sandbox). It is never consulted, since that
-   would run its directives. A line of the answer starts with "> ", and a refusal with "! ".
+   The program is read as data, and each clause is vetted. It is never consulted, since that would
+   run its directives. It cannot print. A line of the answer starts with "> ", and a refusal with "! ".
 */
 :- module(corex_driver, []).
 :- use_module(library(sandbox)).
+:- use_module(vetting).
 :- dynamic defined/1, exported/1, tabled/1, kept/1, stated/1.
 
 main :-
     set_prolog_flag(stack_limit, 500_000_000),
-    set_stream(user_output, encoding(ascii)),
+    set_stream(user_output, encoding(utf8)),
     read_file_to_terms('task.pl', [Task], []),
     catch(run(Task), Error, report(Error)),
     writeln(done),
@@ -36,8 +37,17 @@ say(Format, Arguments) :-
     format("> ~@~n", [format(Format, Arguments)]).
 
 say_clause(Clause) :-
-    \+ \+ ( numbervars(Clause, 0, _, [singletons(true)]),
-            say("~W.", [Clause, [quoted(true), numbervars(true), spacing(next_argument)]]) ).
+    term_variables(Clause, Variables),
+    term_singletons(Clause, Singletons),
+    foldl(variable_name(Singletons), Variables, Names, 0, _),
+    Options = [quoted(true), variable_names(Names), spacing(next_argument), fullstop(true)],
+    say("~W", [Clause, Options]).
+
+variable_name(Singletons, Variable, Name = Variable, Number, Next) :-
+    (   member(Single, Singletons), Single == Variable
+    ->  Name = '_', Next = Number
+    ;   format(atom(Name), "~W", ['$VAR'(Number), [numbervars(true)]]), Next is Number + 1
+    ).
 
 refuse(Format, Arguments) :-
     throw(refusal(Format, Arguments)).
@@ -54,25 +64,19 @@ error_text(error(resource_error(_), _), "It ran out of memory, perhaps in an end
 error_text(error(syntax_error(What), Place), Text) :-
     arg(2, Place, Line), !,
     format(string(Text), "Line ~w has a syntax error (~w).", [Line, What]).
-error_text(error(existence_error(procedure, Goal), _), Text) :- !,
-    indicator(Goal, Predicate),
-    format(string(Text), "It calls ~q, which neither it nor the run's facts define.", [Predicate]).
-error_text(error(permission_error(call, sandboxed, Goal), sandbox(_, Callers)), Text) :- !,
-    (   append(_, [Called, domain:Caller|_], [Goal|Callers]), indicator(Caller, Own), defined(Own)
-    ->  true
-    ;   Called = Goal
+error_text(unvetted(variable), "It calls a goal that is a variable.") :- !.
+error_text(unvetted(Name/Arity), Text) :- !,
+    functor(Goal, Name, Arity),
+    (   predicate_property(domain:Goal, visible)
+    ->  Why = "is not allowed in the sandbox"
+    ;   Why = "neither it nor the run's facts define"
     ),
-    indicator(Called, Predicate),
-    format(string(Text), "It calls ~q, which is not allowed in the sandbox.", [Predicate]).
-error_text(error(instantiation_error, sandbox(_, _)), "It calls a goal that is a variable.") :- !.
+    format(string(Text), "It calls ~q, which ~s.", [Name/Arity, Why]).
 error_text(Error, Text) :-
-    (   Error = error(_, _), catch(message_to_string(Error, Text), _, fail)
-    ->  true
-    ;   Text = "It threw an exception."
-    ).
+    (Error = error(Formal, _) -> true ; Formal = Error),
+    format(string(Text), "Prolog raised ~W.", [Formal, [quoted(true), max_depth(6)]]).
 
 indicator(_:Goal, Predicate) :- !, indicator(Goal, Predicate).
-indicator(Name/Arity, Name/Arity) :- !.
 indicator(Goal, Name/Arity) :- functor(Goal, Name, Arity).
 
 % Loading
@@ -82,8 +86,8 @@ load_program(Stated, Reserved) :-
     read_file_to_terms('program.pl', Terms, [encoding(utf8), syntax_errors(error)]),
     forall(member(Term, Terms), take(Term, Reserved)),
     forall(exported(Predicate), must_be_defined(Predicate)),
-    forall((defined(Name/Arity), \+ helper(Name/Arity), functor(Head, Name, Arity)),
-           safe_goal(domain:Head)),
+    forall(kept((_ :- Body)), vet(Body, own)),
+    forall((defined(Name/Arity), functor(Head, Name, Arity)), safe_goal(domain:Head)),
     forall(tabled(Predicate), (must_be_defined(Predicate), table(domain:Predicate))).
 
 take(Term, Reserved) :-
@@ -111,17 +115,21 @@ defines(Clause, Name/Arity) :-
     callable(Head),
     functor(Head, Name, Arity).
 
-define(Predicate, _) :-
+own(Predicate) :-
     (stated(Predicate) ; defined(Predicate)), !.
+
+define(Predicate, _) :-
+    own(Predicate), !.
 define(Name/Arity, Reserved) :-
-    (   (memberchk(Name, Reserved) ; hook(Name) ; \+ plain(Name))
+    (   (memberchk(Name, Reserved) ; hook(Name) ; \+ plain(Name)
+        ; current_predicate(system:Name/Arity))
     ->  refuse("It may not define ~q. Give it a plain name of its own.", [Name/Arity])
     ;   dynamic(domain:Name/Arity), assertz(defined(Name/Arity))
     ).
 
-% Prolog would call these by itself.
+% Prolog gives these a meaning of its own.
 hook(Name) :-
-    memberchk(Name, [goal_expansion, term_expansion, attr_unify_hook, attribute_goals,
+    memberchk(Name, [call, goal_expansion, term_expansion, attr_unify_hook, attribute_goals,
                      attr_portray_hook, project_attributes, portray]).
 
 plain(Name) :-
@@ -138,9 +146,10 @@ directive(dynamic(List), Reserved) :-
     each_predicate(List, Predicate, define(Predicate, Reserved)).
 directive(discontiguous(_), _).
 directive(multifile(_), _).
+directive(encoding(utf8), _).
 directive(use_module(library(Name)), _) :-  % these load by themselves
     atom(Name),
-    memberchk(Name, [aggregate, apply, lists, ordsets, pairs, yall]).
+    memberchk(Name, [aggregate, apply, dif, lists, pairs, yall]).
 
 each_predicate(Given, Name/Arity, Action) :-
     ground(Given),
@@ -153,7 +162,6 @@ must_be_defined(Predicate) :-
     ;   refuse("It names ~q, but has no clause for it.", [Predicate])
     ).
 
-% Vetting what is offered also vets all that it calls.
 helper(Predicate) :-
     exported(_), \+ exported(Predicate).
 

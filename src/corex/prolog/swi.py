@@ -31,7 +31,7 @@ def ask(task: str, program: str, images: Iterable[str], share: float = 1) -> lis
     """
     swipl()
     inputs = {
-        "driver.pl": files(__package__).joinpath("driver.pl").read_text(),
+        **{name: (files(__package__) / name).read_text() for name in ("driver.pl", "vetting.pl")},
         "task.pl": f"{task}.\n",
         "program.pl": program,
         "images.pl": "".join(f"{facts}end_of_image.\n" for facts in images),
@@ -50,7 +50,7 @@ def ask(task: str, program: str, images: Iterable[str], share: float = 1) -> lis
         raise MissingProgramError(
             f"pyswip cannot load SWI-Prolog ({ending.last_words}). {_INSTALL}"
         )
-    lines = ending.output.splitlines()
+    lines = [line.rstrip() for line in ending.output.split("\n")]
     if refusals := [line[2:] for line in lines if line.startswith("! ")]:
         raise InputError(f"The domain theory cannot be used. {refusals[0][:600]}")
     if ending.status or "done" not in lines:

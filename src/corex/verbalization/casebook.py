@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from corex.concepts import Concepts
+from corex.errors import InputError
 from corex.images.frames import load_frames
 from corex.induction.examples import Outcomes
 from corex.induction.profiles import Profiles
@@ -28,6 +29,10 @@ class Casebook:
         self.fidelity, self.wording = study.evaluation.fidelity, Wording.of(study.settings)
         self.evidence = evidence = store.get_message(study.evidence, Evidence)
         self.outcomes = Outcomes.load(store, study.evaluation.outcomes)
+        if self.outcomes.fired.shape[1] != len(study.theory.rules):
+            raise InputError(
+                "The evaluation is not that of this theory. Give the one from Evaluate."
+            )
         self.examples = self.outcomes.examples
         remember = partial(lru_cache, SHARDS_AT_HAND)
         self._frames = remember()(lambda shard: load_frames(store, evidence.shards[shard]))

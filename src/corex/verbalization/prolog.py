@@ -50,7 +50,8 @@ def program(theory: Theory, decision: Decision, domain: Domain) -> str:
         target = quoted(decision.target.name)
         parts.append(_NOISY_OR.format(leak=_number(theory.leak), target=target))
     if domain.program:
-        parts.append(f"% The domain theory.\n{domain.program.rstrip()}")
+        encoding = "" if domain.program.isascii() else ":- encoding(utf8).\n"
+        parts.append(f"% The domain theory.\n{encoding}{domain.program.rstrip()}")
     return "\n\n".join(parts) + "\n"
 
 

@@ -138,7 +138,7 @@ def _notes(book: Casebook, accuracy: float | None) -> list[str]:
     if (tries := len(book.evidence.tries)) > 1:
         notes.append(
             f"These held-out images have scored {tries} choices of settings. If you pick the best "
-            "of them, its fidelity flatters; `corex apply` on new images gives a clean figure."
+            "of them, its fidelity flatters. Applying the rules to new images gives a clean figure."
         )
     if theory.rules and fidelity.low <= fidelity.majority:
         notes.append(
