@@ -84,7 +84,8 @@ def test_a_masked_model_is_explained_applied_and_ablated_as_masked(votes):
     assert not corex.why(run, next(votes.glob("yes/*_r.png")))["model"]
     assert corex.describe_concepts(run, "c0")["concepts"][0]["positive"] == 0
     assert corex.ablate(run)["margin_shift"]["irrelevant"] == pytest.approx(0, abs=1e-6)
-    assert "with later:c0 masked" in run.report or "with later.1:c0 masked" in run.report
+    for text in (run.report, repr(run), *corex.ablate(run)["notes"][-1:]):
+        assert "the model with later:c0 masked" in text
 
 
 @pytest.mark.parametrize("at_once", [1, 64])
@@ -102,6 +103,21 @@ def test_variants_that_share_their_lower_layers_equal_separate_networks(at_once)
     torch.testing.assert_close(variants(image), separate, rtol=1e-4, atol=1e-4)
     assert len(set(separate[:, 0].tolist())) == 3
     assert len(variants.below) > len(variants.above)
+
+
+def test_masking_prints_nothing(capfd):
+    network = load_network(
+        toys.Custom(
+            lambda m, x: m.fc(m.pool(m.features(x)).flatten(1)),
+            features=toys.colour_detectors(),
+            pool=torch.nn.AdaptiveAvgPool2d(1),
+            fc=torch.nn.Linear(3, 2),
+        ),
+        ModelOptions(size=32),
+    )
+    frame = network.normalise(np.zeros((32, 32, 3), np.uint8))
+    assert Variants(network, [[], [Mask(channels=[0])]])(frame).shape == (2, 2)
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("controls", [0, 201])

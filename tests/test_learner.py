@@ -115,6 +115,15 @@ def test_many_weak_concepts_are_described_within_the_budget_and_repeatably():
     assert theory == world.learn(world.has @ weights > 0.03, max_literals=12)
 
 
+def test_forbidding_a_concept_that_plays_no_part_changes_no_rule():
+    world = World(0, concepts=31, rate=0.3)
+    weights = np.array([0, *[1, -1] * 15]) / np.arange(1, 32)
+    world.has[:, 0] = np.arange(300) < 8
+    world.positive[:] = weights > 0
+    decided = world.has @ weights > 0.03
+    assert world.learn(decided, forbid=["c0"]) == world.learn(decided)
+
+
 def test_no_rule_memorises_an_image():
     world = World()
     world.has[:, 11] = False

@@ -162,6 +162,16 @@ def test_the_learner_uses_a_domain_theory_and_swi_prolog_proves_it(vote_run, vot
     assert not corex.relearn(again, forbid="enough").result["changes"]["kept"]
 
 
+def test_a_predicate_that_never_holds_is_named_and_none_holds_for_an_absent_concept(
+    vote_run, votes, tmp_path
+):
+    (tmp_path / "d.pl").write_text("hot(I) :- has_a(I, c0).\nany(_, _).")
+    run = corex.relearn(vote_run, domain=tmp_path / "d.pl", require="any(c0)")
+    assert "The domain theory's hot held on no fit image" in repr(run)
+    steps = corex.why(run, first(votes, "g"), prove=True)["proof"]["steps"]
+    assert {step["holds"] for step in steps if step["goal"].startswith("any(")} == {False}
+
+
 def test_a_proof_shows_the_goals_that_fail(vote_run, votes):
     path = first(votes, "g")
     proof = json.loads(cli("why", vote_run, path, "--prove", "--json").stdout)["proof"]

@@ -81,9 +81,29 @@ def test_a_rule_of_one_s_own_is_scored_and_counts_as_a_try(vote_run):
         result = corex.name_concepts(vote_run).result
         assert (result["tries"], len(result["uncovered"])) == (2, 14)
         assert result["changes"]["removed"] == ["yes, if c1 and c2 are present."]
-    with_rules(vote_run, [stated("has_a", "c00")])
-    with pytest.raises(corex.InputError, match="rule 1 does not fit"):
+
+
+@pytest.mark.parametrize(
+    ("literals", "message"),
+    [
+        ([stated("has_a", "c00")], "'c00' is no concept"),
+        ([stated("has_a", "c99")], "has no concept c99"),
+        ([stated("above", "c0", "c1")], "none of the relations has_a, above_of"),
+        ([{"relation": "above_of", "concepts": ["c0"]}], "above_of takes 2 concepts"),
+        ([], "it has no literal"),
+    ],
+)
+def test_a_wrong_rule_of_one_s_own_is_refused(literals, message, vote_run):
+    with_rules(vote_run, literals)
+    with pytest.raises(corex.InputError, match=message):
         corex.name_concepts(vote_run)
+
+
+def test_of_two_people_s_names_the_later_counts(vote_run, saved_vote_run, tmp_path):
+    corex.name_concepts(corex.Run.load(saved_vote_run), {"c0": "mine", "c1": ""})
+    corex.name_concepts(vote_run, {"c0": "theirs", "c1": "green"}, store=tmp_path / "theirs")
+    assert corex.name_concepts(vote_run).result["names"] == {"c0": "theirs", "c1": "green"}
+    assert corex.name_concepts(vote_run, {"c0": "mine"}).result["names"]["c0"] == "mine"
 
 
 def test_reference_images_replace_only_earlier_ones(vote_run, tmp_path):

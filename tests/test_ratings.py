@@ -67,7 +67,7 @@ def test_the_sheet_shows_what_its_key_says_in_shuffled_order(sheet):
     ]
     blank = list(csv.reader((sheet / "ratings.csv").read_text().splitlines()))
     assert blank[1:] == [["", item["id"], "", "", "", ""] for item in items]
-    with pytest.raises(corex.InputError, match="hold no ranks"):
+    with pytest.raises(corex.InputError, match="holds no ranks"):
         corex.score_ratings(sheet, sheet / "ratings.csv")
 
 

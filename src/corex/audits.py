@@ -112,7 +112,7 @@ def name_concepts(
     """Name concepts for all runs on this model. A run that is given as a folder is rewritten."""
     desk = Desk(run, store)
     settings = inquiries.reworded(desk.study(), language).settings
-    keep_names(naming_of((names or {}).items(), settings.layers), settings, desk.here.names)
+    keep_names(naming_of((names or {}).items(), settings), settings, desk.here.names)
     new = desk.rewritten(inquiries.reworded(desk.study(), language))
     if not isinstance(run, Run):
         new.save(run, DOCUMENTS)

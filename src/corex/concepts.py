@@ -10,7 +10,7 @@ import shapely
 
 from corex.errors import InputError
 from corex.store import Store
-from corex.v1.common_pb2 import Artifact, Layer
+from corex.v1.common_pb2 import Artifact, Layer, Mask
 from corex.v1.crp_pb2 import ConceptRelevance
 
 MAX_CONCEPTS = 256  # per image; the facts grow with its square
@@ -24,6 +24,16 @@ def parse_concept(name: str) -> tuple[str, int] | None:
     """Its layer, which may be empty, and its channel. None if `name` is no concept's."""
     match = re.fullmatch(r"(?:(.+):)?c([0-9]{1,7})", name)
     return (match[1] or "", int(match[2])) if match else None
+
+
+def concepts_masked(masks: Iterable[Mask]) -> list[str]:
+    return [concept_name(channel, mask.layer) for mask in masks for channel in mask.channels]
+
+
+def masking_notes(masks: Iterable[Mask]) -> list[str]:
+    names = concepts_masked(masks)
+    which = ", ".join(names) if len(names) <= 10 else f"{len(names)} concepts"
+    return [f"All of this is about the model with {which} masked."] if names else []
 
 
 def is_concept(name: str) -> bool:

@@ -1,15 +1,15 @@
 """The names that users give to concepts. A store keeps them for each model, and only ever adds."""
 
+import copy
 import time
 import unicodedata
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from corex.concepts import Vocabulary, find_concept
 from corex.errors import InputError
 from corex.store import FORMAT, Store, check_format, checked_digest
-from corex.v1.common_pb2 import Layer
-from corex.v1.job_pb2 import ChannelName, JobSettings, Naming
+from corex.v1.job_pb2 import JobSettings, Naming
 
 MAX_LENGTH = 60
 
@@ -25,41 +25,43 @@ def names_in(settings: JobSettings) -> dict[str, str]:
     }
 
 
-def naming_of(names: Iterable[tuple[str, str]], layers: Sequence[Layer]) -> Naming:
+def naming_of(names: Iterable[tuple[str, str]], settings: JobSettings) -> Naming:
     """From pairs such as ("c30", "spout")."""
     naming = Naming(format=FORMAT)
+    # Later than the names that it replaces, even if another machine's clock was ahead.
+    now = max([time.time_ns(), *(own.create_time.ToNanoseconds() + 1 for own in settings.names)])
     for concept, given in names:
-        layer, channel = find_concept(concept.strip(), layers)
+        layer, channel = find_concept(concept.strip(), settings.layers)
         name = " ".join(unicodedata.normalize("NFC", given).split())
         if len(name) > MAX_LENGTH or any(map(_is_control, name)):
             raise InputError(
                 f"The name for {concept} cannot be used. Give up to {MAX_LENGTH} characters, "
                 "and no control character."
             )
-        naming.names.add(node=layer.node, channel=channel, name=name)
+        naming.names.add(node=layer.node, channel=channel, name=name).create_time.FromNanoseconds(
+            now
+        )
     return naming
 
 
 def keep_names(naming: Naming, settings: JobSettings, store: Store) -> None:
     if naming.names:
-        key = f"{_folder(settings)}/{time.time_ns():020}-{uuid.uuid4().hex}"
-        store.write(key, naming.SerializeToString())
+        store.write(f"{_folder(settings)}/{uuid.uuid4().hex}", naming.SerializeToString())
 
 
 def take_up_names(settings: JobSettings, store: Store) -> None:
     """Add the store's names to those that the settings have. The latest counts."""
-    given = list(settings.names)
+    given = list(copy.deepcopy(settings).names)
     for key, _ in store.entries(_folder(settings)):
         naming = Naming.FromString(store.read(f"{_folder(settings)}/{key}") or b"")
         check_format(naming.format, "A stored name")
         given += naming.names
-    latest = {(own.node, own.channel): own.name for own in given}
+    given.sort(key=lambda own: own.create_time.ToNanoseconds())
+    latest = {(own.node, own.channel): own for own in given}
     nodes = {layer.node for layer in settings.layers}
     del settings.names[:]
     settings.names.extend(
-        ChannelName(node=node, channel=channel, name=name)
-        for (node, channel), name in sorted(latest.items())
-        if name and (node in nodes or not nodes)
+        own for _, own in sorted(latest.items()) if own.name and (own.node in nodes or not nodes)
     )
 
 

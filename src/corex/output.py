@@ -40,7 +40,7 @@ def check_folder(folder: Path, kind: FolderKind, more: Iterable[str] = ()) -> No
     """An earlier result of the same kind may be replaced, and nothing else."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"{nearest} is not a folder that you can write to. Give another --out.")
+        raise InputError(f"{nearest} is not a folder that you can write to. Use another.")
     ours = _earlier_files(folder, kind)
     taken = [name for name in (*kind.files, *more) if name not in ours and (folder / name).exists()]
     if taken:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corex import stages
+from corex.concepts import masking_notes
 from corex.induction.constraints import spelled
 from corex.induction.learners import learner_named
 from corex.settings import arities, check_constraints
@@ -147,6 +148,7 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
             decision=settings.decision,
         ),
     )
+    scored.ablation.notes.extend(masking_notes(settings.masks))
     return scored.ablation
 
 

@@ -9,8 +9,10 @@ from typing import Any
 from google.protobuf import json_format
 
 from corex.archive import Archive
+from corex.concepts import find_concept
 from corex.errors import InputError, summary
-from corex.output import EVIDENCE_FILE, RUN, as_json, write_folder
+from corex.induction.theories import concepts_of
+from corex.output import CLASSES, EVIDENCE_FILE, RUN, as_json, write_folder
 from corex.paths import PathLike
 from corex.settings import arities, check_choice, check_theory
 from corex.store import NETWORK_FILE, Store, check_format, digest
@@ -85,6 +87,8 @@ class Run:
     @classmethod
     def load(cls, folder: PathLike) -> "Run":
         root = Path(folder).absolute()
+        if (root / CLASSES.index).exists() and not (root / RUN.index).exists():
+            raise InputError(f"{folder} holds one run for each class. Give one of its subfolders.")
         try:
             result = json.loads((root / RUN.index).read_bytes())
             check_format(result["format"], f"The run in {folder}")
@@ -98,6 +102,8 @@ class Run:
             # People edit result.json to try a rule of their own.
             settings = run.settings
             check_theory(run.theory, arities(settings.relations.sets, settings.domain))
+            for concept in concepts_of(run.theory):
+                find_concept(concept, settings.layers)
             check_choice("language", settings.language, tuple(LANGUAGES))
         except InputError:
             raise

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corex.concepts import MAX_CONCEPTS, concept_name, is_concept, parse_concept
+from corex.concepts import MAX_CONCEPTS, concepts_masked, is_concept, parse_concept
 from corex.errors import InputError, summary
 from corex.induction.constraints import Constraint, Constraints, parse_constraints
 from corex.induction.learners import learner_named
@@ -20,7 +20,7 @@ from corex.v1.gateway_pb2 import ExplainOptions, Relearning
 from corex.v1.induction_pb2 import LearnerSettings, SplitSettings
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.relations_pb2 import Domain, RelationSettings
-from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Theory
+from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Theory
 
 CONCEPTS = 25
 HOLDOUT = 0.3
@@ -178,7 +178,7 @@ def options_in(settings: JobSettings) -> dict[str, Any]:
         for field, value in part.ListFields():
             options[_OPTION_OF_FIELD.get(field.name, field.name)] = value
     others = {
-        "mask": [concept_name(c, mask.layer) for mask in settings.masks for c in mask.channels],
+        "mask": concepts_masked(settings.masks),
         "domain": settings.domain.program,
         "language": settings.language,
     }
@@ -210,13 +210,8 @@ def check_constraints(learner: LearnerSettings, stated: Mapping[str, int]) -> No
 def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
     """For one that no learner wrote."""
     for number, rule in enumerate(theory.rules, 1):
-        if not rule.literals or not all(
-            stated.get(literal.relation) == len(literal.concepts) == len(literal.signs)
-            and all(map(is_concept, literal.concepts))
-            and {SIGN_ANY, SIGN_NEG, SIGN_POS}.issuperset(literal.signs)
-            for literal in rule.literals
-        ):
-            raise InputError(f"The rule {number} does not fit the concepts, signs and relations.")
+        if fault := _fault(rule, stated):
+            raise InputError(f"The rule {number} does not fit: {fault}.")
         if (
             rule.HasField("weight") != is_weighted(theory)
             or not 0 <= rule.weight <= 1 >= theory.leak >= 0
@@ -225,6 +220,19 @@ def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
                 f"The rule {number} does not fit the theory's weights. Give each rule a weight "
                 "from 0 to 1 and the theory such a leak, or give neither."
             )
+
+
+def _fault(rule: Rule, stated: Mapping[str, int]) -> str:
+    for literal in rule.literals:
+        if (arity := stated.get(literal.relation)) is None:
+            return f"{literal.relation!r} is none of the relations {', '.join(stated)}"
+        if not arity == len(literal.concepts) == len(literal.signs):
+            return f"{literal.relation} takes {arity} concepts, and a sign for each"
+        if wrong := [name for name in literal.concepts if not is_concept(name)]:
+            return f"{wrong[0]!r} is no concept, such as c30"
+        if not {SIGN_ANY, SIGN_NEG, SIGN_POS}.issuperset(literal.signs):
+            return "a sign is not pos, neg or any"
+    return "" if rule.literals else "it has no literal"
 
 
 def check_one_holdout(share: float | None, folder: object) -> None:

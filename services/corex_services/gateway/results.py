@@ -117,7 +117,7 @@ class Results:
                 job, outcome = await self.jobs.learned(request.id)
                 study = inquiries.reworded(outcome.study, request.language)
                 pairs = ((own.concept, own.name) for own in request.names)
-                naming = naming_of(pairs, study.settings.layers)
+                naming = naming_of(pairs, study.settings)
                 await asyncio.to_thread(keep_names, naming, study.settings, self.store)
                 await asyncio.to_thread(take_up_names, study.settings, self.store)
                 outcome.documents.CopyFrom((await pipeline.verbalize(study, self._run)).documents)

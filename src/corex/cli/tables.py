@@ -24,8 +24,8 @@ def ablation(study: Document) -> Iterator[str]:
         yield f"{label:<22} {f1:6.3f} {held_out:9.3f} {shift:+13.2f}"
     yield ""
     yield (
-        f"The control is the mean of {control['draws']} draws of {control['concepts']} background "
-        f"concepts: F1 {_spread(control['f1'], '.3f')}, "
+        f"The control is the mean of {control['draws']} draws of {control['concepts']} from the "
+        f"background: F1 {_spread(control['f1'], '.3f')}, "
         f"shift {_spread(control['margin_shift'], '.2f')}."
     )
     yield (
@@ -46,7 +46,7 @@ def clusters(result: Document) -> Iterator[str]:
     for cluster in result["clusters"]:
         rules = ", ".join(str(number + 1) for number in cluster["rules"])
         yield (
-            f"{f'Rule {rules}' if rules else 'No rule'}: {cluster['size']} images"
+            f"{f'Rule {rules}' if rules else 'No rule'}: {_images(cluster['size'])}"
             f"{' (rare)' * cluster['rare']}; "
             f"the model says {result['target']} on {cluster['targets']}."
         )
@@ -63,8 +63,9 @@ def concepts(portraits: Sequence[Document]) -> Iterator[str]:
     if not portraits:
         yield "The rules name no concept. Give some, such as c0."
     for own in portraits:
+        against = own["negative"]
         label = f"{own['name']} ({own['concept']})" if own["name"] else own["concept"]
-        yield f"{label}: for the target in {own['positive']} images, against in {own['negative']}."
+        yield f"{label}: for the target in {_images(own['positive'])}, against in {against}."
         if own["ranks"]:
             yield f"  Images per rank, from the first: {' '.join(map(str, own['ranks']))}"
         if own["references"]:
@@ -78,6 +79,10 @@ def ratings(scores: Document) -> Iterator[str]:
         yield f"Krippendorff's alpha (ordinal): {scores['alpha']:.3f}"
     else:
         yield "No image has two raters, so there is no agreement to measure."
+
+
+def _images(count: int) -> str:
+    return f"{count} image{'s' * (count != 1)}"
 
 
 def _spread(spread: Document, form: str) -> str:

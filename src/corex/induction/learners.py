@@ -43,6 +43,8 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
     theory = learner_named(settings.learner).learn(problem, settings, deadline)
     if not theory.rules and not theory.partial:
         theory.empty_reason = _why_empty(problem, Constraints.of(settings))
+    facts = problem.facts
+    theory.idle_predicates.extend(own for own in facts.predicates if not facts.stating(own).any())
     return theory
 
 

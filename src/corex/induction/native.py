@@ -4,6 +4,7 @@ It has up to four ways to learn: tersely with presence alone, with relations too
 and robustly. Cross-validation on the fit images chooses among them.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -71,8 +72,7 @@ class Learner:
         self.holds = np.array([candidate.holds for candidate in found])
         self.required = meeting(constraints.required, found)
         self.cut_short = False
-        self.random = np.random.default_rng(0)
-        shuffled = self.random.permutation(len(decided))
+        shuffled = np.random.default_rng(0).permutation(len(decided))
         self.fold = np.empty(len(decided), int)
         self.fold[shuffled[np.argsort(decided[shuffled], kind="stable")]] = (
             np.arange(len(decided)) % FOLDS
@@ -128,9 +128,11 @@ class Learner:
             subjects[frozenset(candidate.literal.concepts)].append(index)
         count = len(self.decided)
         noisy = np.empty((len(self.found), len(origin)), bool)
-        for indices in subjects.values():
+        for concepts, indices in subjects.items():
+            # Seeded by the subject, so that a constraint on one leaves the others' noise as it is.
+            random = np.random.default_rng(zlib.crc32(" ".join(sorted(concepts)).encode()))
             # A draw beyond the images leaves the copy as it is.
-            source = self.random.integers(round(count / NOISE), size=len(origin))
+            source = random.integers(round(count / NOISE), size=len(origin))
             source = np.where(source < count, source, origin)
             source[:count] = origin[:count]
             noisy[indices] = self.holds[indices].take(source, axis=1)

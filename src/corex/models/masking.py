@@ -36,6 +36,7 @@ class Variants:
             [node for node in list(self.network.nodes.values())[1:] if (node.name in above) is side]
             for side in (False, True)
         )
+        self.above = list(map(_batchable, self.above))
         largest = max((math.prod(node.shape) for node in self.above), default=1)
         self.at_once = max(NUMBERS_AT_ONCE // (4 * largest), 1)
 
@@ -51,6 +52,14 @@ class Variants:
         if not self.factors:
             return logits({}).expand(self.count, -1)
         return torch.vmap(logits, chunk_size=self.at_once)(self.factors)
+
+
+def _batchable(node: Node) -> Node:
+    """Under vmap, global pooling would run once per variant, and warn each time."""
+    if node.function != "adaptive_avg_pool2d" or math.prod(node.shape[2:]) > 1:
+        return node
+    arguments = {"self": node.arguments["self"], "dim": [-2, -1], "keepdim": True}
+    return replace(node, operation="mean.dim", arguments=arguments)
 
 
 def _factors(network: Network, masks: Iterable[Mask]) -> dict[str, torch.Tensor]:

@@ -235,10 +235,16 @@ show_goals(Goal, _) :-
     memberchk(Goal, [true, !]), !.
 show_goals(Goal, Above) :-
     length(Above, Depth),
-    (   domain:Goal
+    (   \+ (Depth = 1, names_absent(Goal)), domain:Goal
     ->  say_step(Depth, true, Goal), show_grounds(Goal, Above)
     ;   say_step(Depth, false, Goal)
     ).
+
+% A rule never calls a predicate on a concept that the image lacks.
+names_absent(Goal) :-
+    arg(_, Goal, Concept),
+    subsumes_term(concept(_, _), Concept),
+    \+ domain:has_a(_, Concept).
 
 % A clause that leads back to a goal above would prove nothing.
 show_grounds(Goal, Above) :-

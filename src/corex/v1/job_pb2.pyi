@@ -1,8 +1,11 @@
+import datetime
+
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import relations_pb2 as _relations_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -42,14 +45,16 @@ class JobSettings(_message.Message):
     def __init__(self, model_name: _Optional[str] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[_crp_pb2.ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., split: _Optional[_Union[_induction_pb2.SplitSettings, _Mapping]] = ..., learner: _Optional[_Union[_induction_pb2.LearnerSettings, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ..., language: _Optional[str] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
 
 class ChannelName(_message.Message):
-    __slots__ = ("node", "channel", "name")
+    __slots__ = ("node", "channel", "name", "create_time")
     NODE_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     node: str
     channel: int
     name: str
-    def __init__(self, node: _Optional[str] = ..., channel: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
+    create_time: _timestamp_pb2.Timestamp
+    def __init__(self, node: _Optional[str] = ..., channel: _Optional[int] = ..., name: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Naming(_message.Message):
     __slots__ = ("format", "names")

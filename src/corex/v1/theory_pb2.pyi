@@ -39,15 +39,17 @@ class Rule(_message.Message):
     def __init__(self, literals: _Optional[_Iterable[_Union[Literal, _Mapping]]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Theory(_message.Message):
-    __slots__ = ("rules", "partial", "empty_reason", "leak", "dropped_rules")
+    __slots__ = ("rules", "partial", "empty_reason", "leak", "dropped_rules", "idle_predicates")
     RULES_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     EMPTY_REASON_FIELD_NUMBER: _ClassVar[int]
     LEAK_FIELD_NUMBER: _ClassVar[int]
     DROPPED_RULES_FIELD_NUMBER: _ClassVar[int]
+    IDLE_PREDICATES_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[Rule]
     partial: bool
     empty_reason: str
     leak: float
     dropped_rules: int
-    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ..., leak: _Optional[float] = ..., dropped_rules: _Optional[int] = ...) -> None: ...
+    idle_predicates: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ..., leak: _Optional[float] = ..., dropped_rules: _Optional[int] = ..., idle_predicates: _Optional[_Iterable[str]] = ...) -> None: ...

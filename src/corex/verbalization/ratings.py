@@ -35,7 +35,9 @@ def score(request: ReadRatingsRequest) -> Ratings:
     items = {item.id.casefold(): index for index, item in enumerate(request.key.items)}
     raters: dict[str, np.ndarray] = {}  # [item, kind]
     for file in request.files:
-        for place, rater, item, ranks in _rankings(file, len(kinds)):
+        if not (rankings := list(_rankings(file, len(kinds)))):
+            raise InputError(f"{file.name} holds no ranks. Give only forms that are filled in.")
+        for place, rater, item, ranks in rankings:
             if (index := items.get(item.casefold())) is None:
                 raise InputError(
                     f"{place} has the item {item[:40]!r}, and this key is for "
@@ -51,9 +53,7 @@ def score(request: ReadRatingsRequest) -> Ratings:
             if len(raters) > MAX_RATERS:
                 raise LimitError(f"The forms name more than {MAX_RATERS:,} raters. Give fewer.")
     if not raters:
-        raise InputError(
-            "The forms hold no ranks. Give the ratings.csv that raters have filled in."
-        )
+        raise InputError("There is no form. Give those that the raters have filled in.")
     return _scores(np.stack(list(raters.values())), kinds)
 
 

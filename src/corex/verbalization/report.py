@@ -1,6 +1,5 @@
 """report.html: each rule on three of its images, each of its concepts, and the rule clusters."""
 
-from corex.concepts import concept_name
 from corex.induction.constraints import Constraints
 from corex.induction.theories import concepts_of
 from corex.verbalization.casebook import Casebook
@@ -22,7 +21,6 @@ def render_report(book: Casebook, result: Document) -> str:
         wording=book.wording,
         input=input_words(settings.preprocessing),
         constraints=Constraints.of(settings.learner).words(),
-        masked=[concept_name(c, mask.layer) for mask in settings.masks for c in mask.channels],
         rules=[_rule(book, number) | own for number, own in enumerate(result["rules"])],
         concepts=[portrait(book, name, REFERENCES) for name in concepts_of(book.theory)],
         held_out=int(book.examples.held_out.sum()),

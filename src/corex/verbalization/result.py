@@ -6,11 +6,13 @@ import numpy as np
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from corex.concepts import masking_notes
+from corex.induction.constraints import Constraints
 from corex.induction.examples import Outcomes
 from corex.induction.theories import concepts_of, is_weighted
 from corex.store import FORMAT
 from corex.v1.common_pb2 import Dataset
-from corex.v1.theory_pb2 import Literal, Sign, Theory
+from corex.v1.theory_pb2 import Sign, Theory
 from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
@@ -84,10 +86,10 @@ def describe_images(outcomes: Outcomes, theory: Theory, dataset: Dataset) -> Doc
 def read_theory(result: Document) -> Theory:
     theory = Theory(partial=result["partial"], leak=result["leak"])
     for rule in result["rules"]:
-        theory.rules.add(weight=rule.get("weight")).literals.extend(
-            Literal(**literal | {"signs": [f"SIGN_{sign.upper()}" for sign in literal["signs"]]})
-            for literal in rule["literals"]
-        )
+        literals = theory.rules.add(weight=rule.get("weight")).literals
+        for literal in rule["literals"]:
+            signs = literal.get("signs", ["any"] * len(literal["concepts"]))
+            literals.add(**literal | {"signs": [f"SIGN_{sign.upper()}" for sign in signs]})
     return theory
 
 
@@ -135,6 +137,14 @@ def _notes(book: Casebook, accuracy: float | None) -> list[str]:
             f"The learner gave {theory.dropped_rules} more rules, which were left out. "
             "A higher --max-literals keeps them."
         )
+    if theory.idle_predicates:
+        notes.append(
+            f"The domain theory's {', '.join(theory.idle_predicates)} held on no fit image. "
+            "Check the clauses: a concept is written as concept(c30, _)."
+        )
+    if not all(Constraints.of(book.settings.learner).accept(r.literals) for r in theory.rules):
+        notes.append("These rules were edited, and do not keep to the run's constraints.")
+    notes += masking_notes(book.settings.masks)
     if (tries := len(book.evidence.tries)) > 1:
         notes.append(
             f"These held-out images have scored {tries} choices of settings. If you pick the best "
