@@ -19,6 +19,8 @@ from corex.settings import MAX_LITERALS
 SEEDS = range(3)
 COMPARED = ("native", "aleph", "popper")  # on every seed, and in the masking study
 POPPER_SECONDS = 120  # it uses all the time that it gets
+MASKINGS = ("unmasked", "irrelevant", "rule_and_irrelevant", "random_control")
+COUNTS = ("true_positives", "true_negatives", "false_positives", "false_negatives")
 COLON, SLIDE = "colon_tumor_mucosa", r"HE-\d+"
 
 
@@ -56,16 +58,19 @@ def table(header, rows):
     print(*("| " + " | ".join(map(str, line)) + " |" for line in lines), "", sep="\n")
 
 
+def joined(figures, keys, form=""):
+    return " / ".join(format(figures[key], form) for key in keys)
+
+
 def ablation_row(name, learner, study):
-    f1, shift, control = study["f1"], study["margin_shift"], study["control"]
+    control = study["control"]
     return [
         name,
         learner,
-        " / ".join(map(str, study["concepts"].values())),
-        " / ".join(f"{value:.3f}" for value in f1.values())
-        + f" ± {control['f1']['deviation']:.3f}",
-        " / ".join(f"{value:+.2f}" for value in list(shift.values())[1:])
-        + f" ± {control['margin_shift']['deviation']:.2f}",
+        joined(study["concepts"], ("rule", "background", "irrelevant")),
+        f"{joined(study['f1'], MASKINGS, '.3f')} ± {control['f1']['deviation']:.3f}",
+        f"{joined(study['margin_shift'], MASKINGS[1:], 'z.2f')} "
+        f"± {control['margin_shift']['deviation']:.2f}",
     ]
 
 
@@ -88,9 +93,9 @@ def report(results):
     )
     studies = {name: own["native"]["ablation"] for name, own in first.items()}
     table(
-        ["Unmasked", "TP", "TN", "FP", "FN", "Mean margin"],
+        ["Unmasked", "TP / TN / FP / FN", "Mean margin"],
         [
-            [name, *own["confusion"].values(), f"{own['margin']:.2f}"]
+            [name, joined(own["confusion"], COUNTS), f"{own['margin']:.2f}"]
             for name, own in studies.items()
         ],
     )
@@ -106,6 +111,7 @@ def report(results):
             ablation_row(name * (learner == COMPARED[0]), learner, own[learner]["ablation"])
             for name, own in first.items()
             for learner in COMPARED
+            if own[learner]["literals"]
         ],
     )
 

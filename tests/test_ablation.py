@@ -26,6 +26,11 @@ def hooked_margins(files, channels):
     return logits[:, 1] - logits[:, 0]
 
 
+def confusion(study):
+    kinds = ("true_positives", "true_negatives", "false_positives", "false_negatives")
+    return [study["confusion"][kind] for kind in kinds]
+
+
 def f1(decided, truth):
     return 2 * (decided & truth).sum() / (decided.sum() + truth.sum())
 
@@ -47,8 +52,15 @@ def test_the_study_gives_what_hooks_give(vote_run, votes):
         assert study["margin_shift"][name] == pytest.approx(shift, abs=1e-5)
     assert study["f1"]["rule_and_irrelevant"] == 0 < study["f1"]["random_control"]
     assert study["concepts"] == {"rule": 3, "background": 3, "irrelevant": 3}
-    assert list(study["confusion"].values()) == [70, 28, 0, 0]
+    assert confusion(study) == [70, 28, 0, 0]
     assert (study["labels"], study["control"]["as_harmful"]) == ("folders", 0)
+
+
+def test_the_study_as_a_table(vote_run):
+    lines = [" ".join(line.split()) for line in cli("ablate", vote_run).stdout.splitlines()]
+    assert lines[0] == "70 true positives, 28 true negatives, 0 false positives, 0 false negatives."
+    assert lines[5] == "Irrelevant concepts 1.000 1.000 +0.00"
+    assert lines[6].startswith("Those and the rules' 0.000 0.000 -")
 
 
 def test_the_control_draws_as_many_concepts_as_the_rules_name(vote_run):
@@ -66,7 +78,7 @@ def test_labels_count_where_there_are_any(votes, tmp_path):
     for file in sorted(images.glob("yes/*_r.png"))[:4]:
         file.rename(images / "no" / file.name)
     study = corex.ablate(corex.explain(toys.Vote(), images, target="yes"))
-    assert list(study["confusion"].values()) == [66, 28, 4, 0]
+    assert confusion(study) == [66, 28, 4, 0]
     assert study["f1"]["unmasked"] == pytest.approx(2 * 66 / (66 + 70))
 
     (images / "yes").rename(images / "some")

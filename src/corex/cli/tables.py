@@ -15,13 +15,13 @@ _MASKINGS = {
 
 def ablation(study: Document) -> Iterator[str]:
     confusion, concepts, control = study["confusion"], study["concepts"], study["control"]
-    yield ", ".join(f"{n} {kind.replace('_', ' ')}" for kind, n in confusion.items()) + "."
-    yield "Concepts: " + ", ".join(f"{count} {kind}" for kind, count in concepts.items()) + "."
+    yield _counts(confusion, "true_positives true_negatives false_positives false_negatives")
+    yield "Concepts: " + _counts(concepts, "rule background irrelevant")
     yield ""
     yield f"{'Masked':<22} {'F1':>6} {'held out':>9} {'margin shift':>13}"
     for key, label in _MASKINGS.items():
         f1, held_out, shift = (study[name][key] for name in ("f1", "held_out_f1", "margin_shift"))
-        yield f"{label:<22} {f1:6.3f} {held_out:9.3f} {shift:+13.2f}"
+        yield f"{label:<22} {f1:6.3f} {held_out:9.3f} {shift:+z13.2f}"
     yield ""
     yield (
         f"The control is the mean of {control['draws']} draws of {control['concepts']} from the "
@@ -79,6 +79,10 @@ def ratings(scores: Document) -> Iterator[str]:
         yield f"Krippendorff's alpha (ordinal): {scores['alpha']:.3f}"
     else:
         yield "No image has two raters, so there is no agreement to measure."
+
+
+def _counts(counts: Document, kinds: str) -> str:
+    return ", ".join(f"{counts[kind]} {kind.replace('_', ' ')}" for kind in kinds.split()) + "."
 
 
 def _images(count: int) -> str:
