@@ -11,11 +11,10 @@ from PIL import Image
 from torchvision import transforms
 
 from corex import InputError
-from corex.host import Host
 from corex.images.decoding import read_frame, upright_size
 from corex.images.folder import list_images
 from corex.images.frames import load_frames
-from corex.local import LocalRunner
+from corex.local import Here
 from corex.progress import Progress
 from corex.store import open_store
 from corex.v1.common_pb2 import Preprocessing
@@ -41,7 +40,7 @@ def dataset_of(folder):
 
 
 def decoded(listing):
-    return LocalRunner(listing, Host(open_store()), Progress(False)).decode(frame_of(8, 8))
+    return Here(None, "cpu", Progress(False)).runner(listing).decode(frame_of(8, 8))
 
 
 def with_alpha():
