@@ -17,7 +17,7 @@ import numpy as np
 import corex
 from benchmarks.common import Task, photos, stock_task, timed
 from benchmarks.job import command_seconds
-from corex.crp.examination import examine
+from corex import stages
 from corex.demo.faces import draw_faces
 from corex.demo.job import save_faces
 from corex.local import Here
@@ -52,7 +52,7 @@ def compare_single_images(server, run, files):
 
     def bare(image):
         request.image = image
-        return examine(request, here.store, here.networks)
+        return here.call(stages.EXAMINE, request)
 
     with corex.Client(server.url) as client, grpc.insecure_channel(server.target) as channel:
         job = next(client.jobs()).id
