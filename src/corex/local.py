@@ -73,7 +73,7 @@ class Here:
 class LocalRunner(pipeline.Runner):
     """For shards with these numbers of images."""
 
-    def __init__(self, here: Here, sizes: Iterable[int] = (1,)) -> None:
+    def __init__(self, here: Here, sizes: Iterable[int]) -> None:
         self.here, self.ends = here, list(itertools.accumulate(sizes))
 
     async def each(
