@@ -12,6 +12,7 @@ from corex.induction import learners
 from corex.induction.examples import Examples
 from corex.induction.problem import Problem
 from corex.induction.search import Bits, Search
+from corex.relations.counting import length
 from corex.relations.facts import Facts
 from corex.v1.common_pb2 import Decision
 from corex.v1.induction_pb2 import LearnerSettings
@@ -104,15 +105,17 @@ def test_a_sign_joins_the_relation_that_names_its_concept():
     assert words(Theory(rules=[rule])) == {"c0 is left of c1, and c1 speaks for x."}
 
 
-def test_many_weak_concepts_are_described_within_the_budget_and_repeatably():
+@pytest.mark.parametrize("forbid", [[], ["at_least"]])
+def test_many_weak_concepts_are_described_within_the_budget_and_repeatably(forbid):
     world, unseen = World(0, concepts=30, rate=0.3), World(1, 2000, 30, 0.3)
     weights = np.array([1, -1] * 15) / np.arange(2, 32)
     world.positive[:] = weights > 0
-    theory = world.learn(world.has @ weights > 0.03, max_literals=12)
-    assert sum(len(rule.literals) for rule in theory.rules) <= 12
+    theory = world.learn(world.has @ weights > 0.03, max_literals=12, forbid=forbid)
+    assert length(theory.rules) <= 12
+    assert (theory.rules[0].literals[0].relation == "at_least") != bool(forbid)
     truth = unseen.has @ weights > 0.03
     assert (unseen.explained(theory) == truth).mean() > max(truth.mean(), 1 - truth.mean()) + 0.15
-    assert theory == world.learn(world.has @ weights > 0.03, max_literals=12)
+    assert theory == world.learn(world.has @ weights > 0.03, max_literals=12, forbid=forbid)
 
 
 def test_forbidding_a_concept_that_plays_no_part_changes_no_rule():

@@ -51,9 +51,23 @@ def literals(draw):
 
 
 @st.composite
+def counts(draw):
+    concepts = draw(st.permutations(["c0", "c1", "c2", "c3"]))[: draw(st.integers(1, 4))]
+    return Literal(
+        relation="at_least",
+        count=draw(st.integers(1, len(concepts))),
+        concepts=concepts,
+        signs=[draw(st.sampled_from([SIGN_ANY, SIGN_POS, SIGN_NEG])) for _ in concepts],
+        absent=[draw(st.booleans()) for _ in concepts],
+        negated=draw(st.booleans()),
+    )
+
+
+@st.composite
 def theories(draw, weighted):
     chance = st.integers(0, 1000).map(lambda n: n / 1000) if weighted else st.none()
-    rule = st.builds(Rule, literals=st.lists(literals(), min_size=1, max_size=3), weight=chance)
+    body = st.lists(literals() | counts(), min_size=1, max_size=3)
+    rule = st.builds(Rule, literals=body, weight=chance)
     return Theory(rules=draw(st.lists(rule, max_size=3)), leak=draw(chance))
 
 

@@ -47,6 +47,7 @@ def relearn(
     allow: str | Iterable[str] = (),
     learner: str | None = None,
     max_literals: int | None = None,
+    tolerance: float | None = None,
     time_limit: float | None = None,
     domain: PathLike | None = None,
     out: PathLike | None = None,
@@ -54,7 +55,9 @@ def relearn(
     progress: bool = False,
 ) -> Run:
     """Learn again from the stored facts. Constraints add to the run's, and `allow` lifts one."""
-    wishes = relearning(forbid, require, allow, learner, max_literals, time_limit, domain)
+    wishes = relearning(
+        forbid, require, allow, learner, max_literals, time_limit, domain, tolerance
+    )
     if out is not None:
         check_folder(Path(out), RUN)
     desk = Desk(run, store, progress=progress)

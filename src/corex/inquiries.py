@@ -32,9 +32,13 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
     given = {field.name: value for field, value in wishes.ListFields()}
     learner = given.get("learner", earlier.learner)
     seconds = earlier.time_limit_seconds if learner == earlier.learner else None
+    # A length that is asked for by name is not shortened again.
+    keeps_tolerance = learner == earlier.learner and "max_literals" not in given
+    tolerance = earlier.tolerance if keeps_tolerance and earlier.HasField("tolerance") else None
     new = Settings(
         learner=learner,
         max_literals=given.get("max_literals", earlier.max_literals),
+        tolerance=given.get("tolerance", tolerance),
         time_limit=given.get("time_limit", seconds),
         forbid={*earlier.forbid} - lifted | spelled(wishes.forbid, layers),
         require={*earlier.require} - lifted | spelled(wishes.require, layers),

@@ -12,6 +12,7 @@ from corex.induction.constraints import Constraint, Constraints, parse_constrain
 from corex.induction.learners import learner_named
 from corex.induction.theories import is_weighted
 from corex.paths import PathLike
+from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, RELATIONS, SETS, Words, relations_in
 from corex.relations.domain import check_program
 from corex.v1.common_pb2 import Mask
@@ -50,6 +51,7 @@ class Settings:
     center_radius: float = 0.05
     learner: str = "native"
     max_literals: int = 16
+    tolerance: float | None = None
     time_limit: float | None = None
     forbid: str | Iterable[str] = ()
     require: str | Iterable[str] = ()
@@ -128,7 +130,17 @@ class Settings:
             time_limit_seconds=min(seconds, 1e9),  # JSON has no infinity
             forbid=sorted(set(map(str, parse_constraints(self.forbid)))),
             require=sorted(set(map(str, parse_constraints(self.require)))),
+            tolerance=self.tolerance,
         )
+        if not 0 <= settings.tolerance < 1:
+            raise InputError(f"--tolerance is {self.tolerance}. Give a share from 0 to below 1.")
+        if self.learner != "native" and (
+            self.tolerance is not None or COUNTING in settings.require
+        ):
+            raise InputError(
+                f"Only the native learner takes --tolerance and --require {COUNTING}. "
+                "Leave that out, or use --learner native."
+            )
         if len(settings.require) > MAX_REQUIRED:
             raise InputError(f"At most {MAX_REQUIRED} things can be required. Drop some.")
         return settings
@@ -150,10 +162,11 @@ def relearning(
     max_literals: int | None = None,
     time_limit: float | None = None,
     domain: PathLike | None = None,
+    tolerance: float | None = None,
 ) -> Relearning:
     """From a library call."""
     options = {"learner": learner, "max_literals": max_literals, "time_limit": time_limit}
-    checked = explain_options(options | {"domain": domain})
+    checked = explain_options(options | {"domain": domain, "tolerance": tolerance})
     return Relearning(
         forbid=map(str, parse_constraints(forbid)),
         require=map(str, parse_constraints(require)),
@@ -224,9 +237,16 @@ def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
 
 def _fault(rule: Rule, stated: Mapping[str, int]) -> str:
     for literal in rule.literals:
-        if (arity := stated.get(literal.relation)) is None:
+        if literal.relation == COUNTING:
+            size = len(literal.concepts)
+            aligned = len(literal.signs) == size and len(literal.absent) in (0, size)
+            if not (aligned and 1 <= literal.count <= size):
+                return f"{COUNTING} takes a sign for each concept, and a count from 1 to as many"
+        elif literal.HasField("count") or literal.absent:
+            return f"only {COUNTING} takes a count and absences"
+        elif (arity := stated.get(literal.relation)) is None:
             return f"{literal.relation!r} is none of the relations {', '.join(stated)}"
-        if not arity == len(literal.concepts) == len(literal.signs):
+        elif not arity == len(literal.concepts) == len(literal.signs):
             return f"{literal.relation} takes {arity} concepts, and a sign for each"
         if wrong := [name for name in literal.concepts if not is_concept(name)]:
             return f"{wrong[0]!r} is no concept, such as c30"
@@ -257,6 +277,8 @@ def listed(given: str | Iterable[str]) -> list[str]:
 
 
 def _check_relation(constraint: Constraint, stated: Mapping[str, int]) -> None:
+    if constraint == Constraint(COUNTING):
+        return
     if constraint.relation and constraint.relation not in stated:
         raise InputError(
             f"{constraint.relation!r} is neither a concept, such as c30, nor one of this run's "

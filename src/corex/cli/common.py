@@ -34,6 +34,9 @@ learning_options = combined(
     ),
     click.option("--max-literals", type=int, help="Over all rules. [16]"),
     click.option(
+        "--tolerance", type=float, metavar="SHARE", help="Give up this fidelity for shorter rules."
+    ),
+    click.option(
         "--time-limit", type=float, metavar="SECONDS", help="[60, or 300 for Aleph and Popper]"
     ),
     click.option(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from corex.concepts import concept_name, own_name, parse_concept
 from corex.errors import InputError
 from corex.prolog.terms import PLAIN_ATOM
+from corex.relations.counting import COUNTING, leanings
 from corex.relations.definitions import PRESENCE, equivalents
 from corex.v1.common_pb2 import Layer
 from corex.v1.induction_pb2 import LearnerSettings
@@ -93,7 +94,8 @@ class Constraints:
         return cls(parse_constraints(settings.forbid), parse_constraints(settings.require))
 
     def allow(self, literal: Literal) -> bool:
-        return not any(constraint.rules_out(literal) for constraint in self.forbidden)
+        parts = [literal, *leanings([literal])] if literal.relation == COUNTING else [literal]
+        return not any(own.rules_out(part) for own in self.forbidden for part in parts)
 
     def accept(self, literals: Sequence[Literal]) -> bool:
         """Whether a rule keeps to all of them."""
@@ -101,7 +103,13 @@ class Constraints:
             any(map(constraint.is_met_by, literals)) for constraint in self.required
         )
 
+    @property
+    def only_counting(self) -> bool:
+        return Constraint(COUNTING) in self.required
+
     def check_consistent(self) -> None:
+        if self.only_counting and len(self.required) > 1:
+            raise InputError(f"With {COUNTING}, nothing else can be required. Drop one of them.")
         for own in self.required:
             vague = Literal(relation=own.relation, concepts=[name for name, _ in own.arguments])
             forms = filter(own.is_met_by, signings(own.literal)) if own.literal else [vague]

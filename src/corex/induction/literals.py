@@ -10,6 +10,7 @@ from scipy.special import xlogy
 
 from corex.induction.constraints import Constraint, Constraints, signings
 from corex.induction.problem import Problem
+from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, distinct, equivalents
 from corex.relations.facts import Facts
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal
@@ -52,7 +53,11 @@ def candidates(problem: Problem, constraints: Constraints) -> list[Candidate]:
     found = _presence(presence, np.flatnonzero(usable))
     found += _derived(facts, presence.select(usable[presence.first]), support)
 
-    required = [c.relation for c in constraints.required if c.relation and not c.literal]
+    required = [
+        own.relation
+        for own in constraints.required
+        if own.relation not in ("", COUNTING) and not own.literal
+    ]
     names = [
         name
         for name in distinct([*required, *facts.relations])

@@ -31,8 +31,8 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
     constraints = Constraints.of(settings)
     if not (found := candidates(problem, constraints)):
         return Theory()
-    native = Learner(found, constraints, problem.decided, settings.max_literals, deadline)
-    start = native.best_theory()
+    native = Learner(found, constraints, problem.margin, deadline)
+    start = native.best(settings.max_literals).theory
     presence = [
         (index,) for index, own in enumerate(found) if not own.relational and not own.signed
     ]

@@ -65,7 +65,7 @@ def check_learner(request: CheckLearnerRequest, store: Store) -> CheckLearnerRes
 
 
 # A search that was cut short may get further next time.
-@remembered(InduceResponse, version=3, keep=lambda response: not response.theory.partial)
+@remembered(InduceResponse, version=4, keep=lambda response: not response.theory.partial)
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
     examples = Examples.load(store, request.examples)

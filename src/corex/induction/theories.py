@@ -7,8 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from corex.concepts import parse_concept
+from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, RELATIONS
-from corex.v1.theory_pb2 import SIGN_ANY, Literal, Theory
+from corex.v1.theory_pb2 import SIGN_ANY, Literal, Sign, Theory
 
 Chance = TypeVar("Chance", np.ndarray, float)
 
@@ -33,6 +34,16 @@ def concepts_of(theory: Theory) -> list[str]:
     return list(dict.fromkeys(name for literal in literals for name in literal.concepts))
 
 
+def sign_word(sign: Sign) -> str:
+    return Sign.Name(sign).removeprefix("SIGN_").lower()
+
+
+def opposite(literal: Literal) -> Literal:
+    other = copy.deepcopy(literal)
+    other.negated = not literal.negated
+    return other
+
+
 def tidy(literals: Iterable[Literal]) -> list[Literal]:
     """In reading order, with a concept's sign moved into the relations that name it."""
     unique = list({x.SerializeToString(): copy.deepcopy(x) for x in literals}.values())
@@ -47,6 +58,7 @@ def tidy(literals: Iterable[Literal]) -> list[Literal]:
             for relation in relations
             for place, name in enumerate(relation.concepts)
             if name == literal.concepts[0] and not relation.negated
+            if relation.relation != COUNTING
         ]
         if literal.negated or not places:
             rest.append(literal)

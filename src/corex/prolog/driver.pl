@@ -233,6 +233,15 @@ show_goals((First, Others), Above) :- !,
     show_goals(Others, Above).
 show_goals(Goal, _) :-
     memberchk(Goal, [true, !]), !.
+show_goals(at_least(Image, Count, Conditions), Above) :- !,
+    length(Above, Depth),
+    (domain:at_least(Image, Count, Conditions) -> Holds = true ; Holds = false),
+    say_step(Depth, Holds, at_least(Image, Count, '...')),
+    Inner is Depth + 1,
+    forall(member(Condition, Conditions),
+           (   (domain:meets(Image, Condition) -> Met = true ; Met = false),
+               say_step(Inner, Met, meets(Image, Condition))
+           )).
 show_goals(Goal, Above) :-
     length(Above, Depth),
     (   \+ (Depth = 1, names_absent(Goal)), domain:Goal

@@ -8,6 +8,7 @@ from corex.errors import InputError, LimitError
 from corex.memory import remembered
 from corex.prolog import swi
 from corex.prolog.terms import atom
+from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, RELATIONS, relations_in
 from corex.relations.facts import NO_CONCEPT, Facts
 from corex.relations.prolog_facts import facts_text, indicators, mentioned
@@ -19,6 +20,7 @@ MAX_PREDICATES = 32  # each takes one of an entry's 64 bits
 # What theory.pl and the exported files define, and the words of a constraint.
 RESERVED = (PRESENCE, *RELATIONS, "image", "is_class", "weighted_rule", "target_probability")
 RESERVED += ("image_path", "held_out", "pos", "neg", "not", "concept", "query", "evidence")
+RESERVED += (COUNTING, "meets")
 _TRIAL = "image(i).\nhas_a(i, concept(c0, pos)).\nhas_a(i, concept(c1, neg)).\n"
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from corex.concepts import Vocabulary
 from corex.errors import InputError
+from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact
@@ -56,6 +57,10 @@ class Facts:
 
     def holds(self, literal: Literal) -> np.ndarray:
         """Per frame."""
+        if literal.relation == COUNTING:
+            presence = self.presence()
+            met = np.sum([presence.holds(own) for own in conditions(literal)], axis=0)
+            return (met >= literal.count) != literal.negated
         numbers = [self.vocabulary.find(name) for name in literal.concepts] or [NO_CONCEPT]
         own = self.select(np.flatnonzero((self.first == numbers[0]) & (self.second == numbers[-1])))
         true = own.stating(literal.relation)

@@ -84,7 +84,7 @@ class DatasetInfo(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., image_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[_common_pb2.SkippedImage, _Mapping]]] = ...) -> None: ...
 
 class ExplainOptions(_message.Message):
-    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language")
+    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language", "tolerance")
     LAYER_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     QUANTILE_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +105,7 @@ class ExplainOptions(_message.Message):
     MASK_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     layer: _containers.RepeatedScalarFieldContainer[str]
     concepts: int
     quantile: float
@@ -125,10 +126,11 @@ class ExplainOptions(_message.Message):
     mask: _containers.RepeatedScalarFieldContainer[str]
     domain: str
     language: str
-    def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
+    tolerance: float
+    def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class Relearning(_message.Message):
-    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain")
+    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain", "tolerance")
     JOB_FIELD_NUMBER: _ClassVar[int]
     FORBID_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
@@ -137,6 +139,7 @@ class Relearning(_message.Message):
     MAX_LITERALS_FIELD_NUMBER: _ClassVar[int]
     TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     job: str
     forbid: _containers.RepeatedScalarFieldContainer[str]
     require: _containers.RepeatedScalarFieldContainer[str]
@@ -145,7 +148,8 @@ class Relearning(_message.Message):
     max_literals: int
     time_limit: float
     domain: str
-    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ...) -> None: ...
+    tolerance: float
+    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class Ablating(_message.Message):
     __slots__ = ("job", "controls")

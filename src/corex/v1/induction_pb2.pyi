@@ -56,18 +56,20 @@ class SplitResponse(_message.Message):
     def __init__(self, examples: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class LearnerSettings(_message.Message):
-    __slots__ = ("learner", "max_literals", "time_limit_seconds", "forbid", "require")
+    __slots__ = ("learner", "max_literals", "time_limit_seconds", "forbid", "require", "tolerance")
     LEARNER_FIELD_NUMBER: _ClassVar[int]
     MAX_LITERALS_FIELD_NUMBER: _ClassVar[int]
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FORBID_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     learner: str
     max_literals: int
     time_limit_seconds: float
     forbid: _containers.RepeatedScalarFieldContainer[str]
     require: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit_seconds: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ...) -> None: ...
+    tolerance: float
+    def __init__(self, learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit_seconds: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class CheckLearnerRequest(_message.Message):
     __slots__ = ("learner",)

@@ -24,19 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63orex/v1/theory.proto\x12\x08\x63orex.v1\"]\n\x07Literal\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x1d\n\x05signs\x18\x03 \x03(\x0e\x32\x0e.corex.v1.Sign\x12\x0f\n\x07negated\x18\x04 \x01(\x08\"K\n\x04Rule\x12#\n\x08literals\x18\x01 \x03(\x0b\x32\x11.corex.v1.Literal\x12\x13\n\x06weight\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_weight\"\x9a\x01\n\x06Theory\x12\x1d\n\x05rules\x18\x01 \x03(\x0b\x32\x0e.corex.v1.Rule\x12\x0f\n\x07partial\x18\x02 \x01(\x08\x12\x14\n\x0c\x65mpty_reason\x18\x03 \x01(\t\x12\x11\n\x04leak\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\rdropped_rules\x18\x05 \x01(\r\x12\x17\n\x0fidle_predicates\x18\x06 \x03(\tB\x07\n\x05_leak*F\n\x04Sign\x12\x14\n\x10SIGN_UNSPECIFIED\x10\x00\x12\x0c\n\x08SIGN_POS\x10\x01\x12\x0c\n\x08SIGN_NEG\x10\x02\x12\x0c\n\x08SIGN_ANY\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63orex/v1/theory.proto\x12\x08\x63orex.v1\"\x8b\x01\n\x07Literal\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x1d\n\x05signs\x18\x03 \x03(\x0e\x32\x0e.corex.v1.Sign\x12\x0f\n\x07negated\x18\x04 \x01(\x08\x12\x12\n\x05\x63ount\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x61\x62sent\x18\x06 \x03(\x08\x42\x08\n\x06_count\"K\n\x04Rule\x12#\n\x08literals\x18\x01 \x03(\x0b\x32\x11.corex.v1.Literal\x12\x13\n\x06weight\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_weight\"\xf2\x01\n\x06Theory\x12\x1d\n\x05rules\x18\x01 \x03(\x0b\x32\x0e.corex.v1.Rule\x12\x0f\n\x07partial\x18\x02 \x01(\x08\x12\x14\n\x0c\x65mpty_reason\x18\x03 \x01(\t\x12\x11\n\x04leak\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\rdropped_rules\x18\x05 \x01(\r\x12\x17\n\x0fidle_predicates\x18\x06 \x03(\t\x12(\n\x07lengths\x18\x07 \x03(\x0b\x32\x17.corex.v1.Theory.Length\x1a,\n\x06Length\x12\x10\n\x08literals\x18\x01 \x01(\r\x12\x10\n\x08\x66idelity\x18\x02 \x01(\x01\x42\x07\n\x05_leak*F\n\x04Sign\x12\x14\n\x10SIGN_UNSPECIFIED\x10\x00\x12\x0c\n\x08SIGN_POS\x10\x01\x12\x0c\n\x08SIGN_NEG\x10\x02\x12\x0c\n\x08SIGN_ANY\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.theory_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SIGN']._serialized_start=364
-  _globals['_SIGN']._serialized_end=434
-  _globals['_LITERAL']._serialized_start=35
-  _globals['_LITERAL']._serialized_end=128
-  _globals['_RULE']._serialized_start=130
-  _globals['_RULE']._serialized_end=205
-  _globals['_THEORY']._serialized_start=208
-  _globals['_THEORY']._serialized_end=362
+  _globals['_SIGN']._serialized_start=499
+  _globals['_SIGN']._serialized_end=569
+  _globals['_LITERAL']._serialized_start=36
+  _globals['_LITERAL']._serialized_end=175
+  _globals['_RULE']._serialized_start=177
+  _globals['_RULE']._serialized_end=252
+  _globals['_THEORY']._serialized_start=255
+  _globals['_THEORY']._serialized_end=497
+  _globals['_THEORY_LENGTH']._serialized_start=444
+  _globals['_THEORY_LENGTH']._serialized_end=488
 # @@protoc_insertion_point(module_scope)

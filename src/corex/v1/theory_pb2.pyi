@@ -19,16 +19,20 @@ SIGN_NEG: Sign
 SIGN_ANY: Sign
 
 class Literal(_message.Message):
-    __slots__ = ("relation", "concepts", "signs", "negated")
+    __slots__ = ("relation", "concepts", "signs", "negated", "count", "absent")
     RELATION_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     SIGNS_FIELD_NUMBER: _ClassVar[int]
     NEGATED_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
     relation: str
     concepts: _containers.RepeatedScalarFieldContainer[str]
     signs: _containers.RepeatedScalarFieldContainer[Sign]
     negated: bool
-    def __init__(self, relation: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., negated: _Optional[bool] = ...) -> None: ...
+    count: int
+    absent: _containers.RepeatedScalarFieldContainer[bool]
+    def __init__(self, relation: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., negated: _Optional[bool] = ..., count: _Optional[int] = ..., absent: _Optional[_Iterable[bool]] = ...) -> None: ...
 
 class Rule(_message.Message):
     __slots__ = ("literals", "weight")
@@ -39,17 +43,26 @@ class Rule(_message.Message):
     def __init__(self, literals: _Optional[_Iterable[_Union[Literal, _Mapping]]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Theory(_message.Message):
-    __slots__ = ("rules", "partial", "empty_reason", "leak", "dropped_rules", "idle_predicates")
+    __slots__ = ("rules", "partial", "empty_reason", "leak", "dropped_rules", "idle_predicates", "lengths")
+    class Length(_message.Message):
+        __slots__ = ("literals", "fidelity")
+        LITERALS_FIELD_NUMBER: _ClassVar[int]
+        FIDELITY_FIELD_NUMBER: _ClassVar[int]
+        literals: int
+        fidelity: float
+        def __init__(self, literals: _Optional[int] = ..., fidelity: _Optional[float] = ...) -> None: ...
     RULES_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     EMPTY_REASON_FIELD_NUMBER: _ClassVar[int]
     LEAK_FIELD_NUMBER: _ClassVar[int]
     DROPPED_RULES_FIELD_NUMBER: _ClassVar[int]
     IDLE_PREDICATES_FIELD_NUMBER: _ClassVar[int]
+    LENGTHS_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[Rule]
     partial: bool
     empty_reason: str
     leak: float
     dropped_rules: int
     idle_predicates: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ..., leak: _Optional[float] = ..., dropped_rules: _Optional[int] = ..., idle_predicates: _Optional[_Iterable[str]] = ...) -> None: ...
+    lengths: _containers.RepeatedCompositeFieldContainer[Theory.Length]
+    def __init__(self, rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., partial: _Optional[bool] = ..., empty_reason: _Optional[str] = ..., leak: _Optional[float] = ..., dropped_rules: _Optional[int] = ..., idle_predicates: _Optional[_Iterable[str]] = ..., lengths: _Optional[_Iterable[_Union[Theory.Length, _Mapping]]] = ...) -> None: ...

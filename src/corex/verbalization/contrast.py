@@ -1,12 +1,13 @@
 """Why the rules decide as they do on one image, and what it lacks for the other decision."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from corex.errors import InputError
-from corex.induction.theories import is_weighted, probability, says_target
+from corex.induction.theories import is_weighted, opposite, probability, says_target
+from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.relations.facts import Facts
 from corex.store import Store
@@ -58,18 +59,30 @@ class _Scene:
                 literal=literal,
                 holds=holds,
                 absent=[name for name in literal.concepts if name not in self.concepts],
-                reasons=self.wording.clauses([literal]) if holds else self._obstacles(literal),
+                reasons=self._reasons(literal, holds),
             )
         return check
 
     def _holds(self, literal: Literal) -> bool:
         return bool(self.facts.holds(literal)[0])
 
+    def _reasons(self, literal: Literal, holds: bool) -> Iterable[str]:
+        if literal.relation != COUNTING:
+            return self.wording.clauses([literal]) if holds else self._obstacles(literal)
+        if literal.negated:
+            return self.wording.clauses([literal if holds else opposite(literal)])
+        met = [own for own in conditions(literal) if self._holds(own)]
+        unmet = [own for own in conditions(literal) if own not in met]
+        language = self.wording.language
+        if holds:
+            return [self.wording.tally(language.enough, met, len(met), literal)]
+        return [self.wording.tally(language.too_few, unmet, literal.count - len(met), literal)]
+
     def _obstacles(self, literal: Literal) -> Iterator[str]:
         """One clause for each thing that would have to change."""
         clauses = self.wording.clauses
         if literal.negated:
-            yield from clauses([_form(literal.relation, literal.concepts, literal.signs)])
+            yield from clauses([opposite(literal)])
             return
         spatial, blocked = literal.relation in RELATIONS, False
         for name, sign in zip(literal.concepts, literal.signs, strict=True):
@@ -152,7 +165,9 @@ def _text(explanation: Explanation, wording: Wording) -> Iterator[str]:
         chance = wording.number(explanation.probability)
         yield language.chance.format(target=wording.side(True), chance=chance)
     for check in explanation.fired:
-        clauses = wording.clauses(condition.literal for condition in check.conditions)
+        counted = [own for own in check.conditions if own.literal.relation == COUNTING]
+        clauses = wording.clauses(own.literal for own in check.conditions if own not in counted)
+        clauses += [reason for own in counted for reason in own.reasons]
         yield language.holds.format(number=check.rule + 1, clauses=wording.joined(clauses))
     if explanation.HasField("nearest"):
         nearest = explanation.nearest

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from corex.prolog.terms import quoted
+from corex.relations.counting import leanings
 from corex.relations.definitions import PRESENCE
 from corex.relations.facts import NO_CONCEPT, Facts
 from corex.relations.prolog_facts import facts_text, indicators
@@ -38,7 +39,7 @@ def _theory(book: Casebook) -> Iterator[str]:
 
 def _problog(book: Casebook) -> Iterator[str]:
     """The rules, a query, and just the facts that the rules can use."""
-    literals = [literal for rule in book.theory.rules for literal in rule.literals]
+    literals = [own for rule in book.theory.rules for own in leanings(rule.literals)]
     relations = list(dict.fromkeys([PRESENCE, *(literal.relation for literal in literals)]))
     yield problog_rules(book.theory, book.settings.decision)
     for example, facts in _each_image(book, {name for x in literals for name in x.concepts}):

@@ -19,6 +19,11 @@ class Language:
     last_clause: str
     # By sign and negation: the clause's end for one concept, and for several.
     presence: dict[tuple[Sign, bool], tuple[str, str]]
+    counting: str
+    conditions: dict[tuple[Sign, bool], str]  # that are counted, by sign and absence
+    verbs: tuple[str, str]  # for one condition, and for several
+    enough: str
+    too_few: str
     predicate: tuple[str, str, str]  # of a domain theory, by its number of concepts
     negation: str
     no_region: str
@@ -50,6 +55,18 @@ LANGUAGES = {
             (SIGN_POS, True): ("does not speak for {}", "do not speak for {}"),
             (SIGN_NEG, True): ("does not speak against {}", "do not speak against {}"),
         },
+        counting="at least {count} of these {size} conditions {verb} ({conditions})",
+        conditions={
+            (SIGN_ANY, False): "{concept} present",
+            (SIGN_POS, False): "{concept} for {target}",
+            (SIGN_NEG, False): "{concept} against {target}",
+            (SIGN_ANY, True): "{concept} absent",
+            (SIGN_POS, True): "{concept} not for {target}",
+            (SIGN_NEG, True): "{concept} not against {target}",
+        },
+        verbs=("holds", "hold"),
+        enough="{number} of its {size} conditions {verb} ({conditions}), and it needs {count}",
+        too_few="it needs {number} more of these conditions ({conditions})",
         predicate=("{name} holds", "{name} holds for {a}", "{name} holds for {a} and {b}"),
         negation="it is not true that {}",
         no_region="{} has no region",
@@ -79,6 +96,18 @@ LANGUAGES = {
             (SIGN_POS, True): ("nicht für {} spricht", "nicht für {} sprechen"),
             (SIGN_NEG, True): ("nicht gegen {} spricht", "nicht gegen {} sprechen"),
         },
+        counting="mindestens {count} dieser {size} Bedingungen {verb} ({conditions})",
+        conditions={
+            (SIGN_ANY, False): "{concept} vorhanden",
+            (SIGN_POS, False): "{concept} für {target}",
+            (SIGN_NEG, False): "{concept} gegen {target}",
+            (SIGN_ANY, True): "{concept} fehlt",
+            (SIGN_POS, True): "{concept} nicht für {target}",
+            (SIGN_NEG, True): "{concept} nicht gegen {target}",
+        },
+        verbs=("gilt", "gelten"),
+        enough="{number} ihrer {size} Bedingungen {verb} ({conditions}) und sie {count} braucht",
+        too_few="sie noch {number} dieser Bedingungen braucht ({conditions})",
         predicate=("{name} gilt", "{name} für {a} gilt", "{name} für {a} und {b} gilt"),
         negation="nicht zutrifft, dass {}",
         no_region="{} keinen Bereich hat",

@@ -9,11 +9,14 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from corex.relations.counting import COUNTING, leanings
 from corex.v1.theory_pb2 import Literal, Rule
 from corex.verbalization.casebook import Casebook
+from corex.verbalization.pictures import Picture
 
 # Okabe and Ito's colours, which stay apart under colour blindness, the lightest first.
 COLOURS = ("#56b4e9", "#e69f00", "#f0e442", "#cc79a7", "#2fc79b", "#ff7f45", "#ffffff", "#8fa8ff")
+OUTLINED = 4
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class RuleView:
     @property
     def literals(self) -> Sequence[Literal]:
         """Those that can be shown."""
-        return [literal for literal in self.rule.literals if not literal.negated]
+        return [own for own in leanings(self.rule.literals) if not own.negated]
 
     @property
     def colours(self) -> dict[str, str]:
@@ -46,9 +49,19 @@ class RuleView:
         return replace(self.book.wording, text=Markup, decorate=chip).sentence(self.rule)
 
     def strength(self) -> np.ndarray:
-        """Per example, the relevance of the rule's weakest concept."""
+        """Per example, the relevance of the rule's weakest concept, or of all that it counts."""
         relevances = [abs(self.book.relevance(name)) for name in self.colours]
-        return np.min(relevances or [self.book.examples.margin], axis=0)
+        counts = any(literal.relation == COUNTING for literal in self.rule.literals)
+        return (np.sum if counts else np.min)(relevances or [self.book.examples.margin], axis=0)
+
+    def picture(self, example: int) -> Picture:
+        """Of the many concepts that a rule may count, only the strongest are outlined."""
+        counted = {c for x in self.rule.literals if x.relation == COUNTING for c in x.concepts}
+        needed = {c for x in self.rule.literals if x.relation != COUNTING for c in x.concepts}
+        optional = [name for name in self.colours if name in counted - needed]
+        optional.sort(key=lambda name: -abs(self.book.relevance(name)[example]))
+        names = [name for name in self.colours if name not in optional[OUTLINED:]]
+        return self.book.picture(example, names, self.literals)
 
 
 def render(template: str, **values: object) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from numpy import format_float_positional
 
-from corex.induction.theories import is_weighted
+from corex.induction.theories import is_weighted, sign_word
 from corex.prolog.terms import atom, concept_term, quoted
+from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.relations.prolog_facts import mentioned
 from corex.v1.common_pb2 import Decision
@@ -19,6 +20,19 @@ _PREAMBLE = """\
 %   has_a(i1, concept(c30, pos)).
 %   above_of(i1, concept(c30, pos), concept(c7, neg)).
 """
+_COUNTING = """\
+% At least Count of the conditions hold in the image A.
+at_least(_, 0, _).
+at_least(A, Count, [Condition|Others]) :-
+    Count > 0,
+    (   meets(A, Condition), Left is Count - 1
+    ;   \\+ meets(A, Condition), Left = Count
+    ),
+    at_least(A, Left, Others).
+
+meets(A, present(Name, any)) :- has_a(A, concept(Name, _)).
+meets(A, present(Name, Sign)) :- has_a(A, concept(Name, Sign)).
+meets(A, absent(Name, Sign)) :- \\+ meets(A, present(Name, Sign))."""
 _NOISY_OR = """\
 target_probability(A, P) :-
     image(A),
@@ -46,6 +60,7 @@ def program(theory: Theory, decision: Decision, domain: Domain) -> str:
     # Declared, a predicate with no facts fails instead of raising an error.
     parts = [f"{_PREAMBLE}:- dynamic {', '.join(own + stated)}."]
     parts += [clause(rule, number, decision) for number, rule in enumerate(theory.rules, 1)]
+    parts += [_COUNTING] * (COUNTING in used)
     if is_weighted(theory):
         target = quoted(decision.target.name)
         parts.append(_NOISY_OR.format(leak=_number(theory.leak), target=target))
@@ -61,6 +76,7 @@ def problog_rules(theory: Theory, decision: Decision) -> str:
     used = {PRESENCE: 1} | {x.relation: len(x.concepts) for r in theory.rules for x in r.literals}
     parts = ["% Weighted rules learned by CoReX, combined by noisy-or."]
     # ProbLog has no declarations, and refuses a predicate without clauses.
+    parts += [_COUNTING] if used.pop(COUNTING, None) else []
     parts += [f"{atom(name)}(_{', _' * arity}) :- fail." for name, arity in used.items()]
     for rule in (*theory.rules, Rule(weight=theory.leak)):
         weight = rule.weight if rule.HasField("weight") else 1
@@ -82,6 +98,15 @@ def _goal(literal: Literal, number: int) -> str:
 
 def _goals(literal: Literal, number: int) -> Iterator[str]:
     """A domain theory's predicate gets whole concepts, as it did when its facts were stated."""
+    if literal.relation == COUNTING:
+        # Without variables, which ProbLog would need bound.
+        counted = (
+            f"{'absent' if own.negated else 'present'}"
+            f"({atom(own.concepts[0])}, {sign_word(own.signs[0])})"
+            for own in conditions(literal)
+        )
+        yield f"{COUNTING}(A, {literal.count}, [\n        " + ",\n        ".join(counted) + "])"
+        return
     derived = literal.relation != PRESENCE and literal.relation not in RELATIONS
     terms = [
         concept_term(name, f"S{number}{place}" if derived and sign == SIGN_ANY else _SIGNS[sign])

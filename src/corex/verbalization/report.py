@@ -39,5 +39,5 @@ def _rule(book: Casebook, number: int) -> Document:
     return {
         "sentence": view.sentence(linked=True),
         "colours": view.colours,
-        "pictures": [book.picture(example, names, view.literals) for example in examples],
+        "pictures": [view.picture(example) for example in examples],
     }

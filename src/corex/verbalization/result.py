@@ -9,10 +9,11 @@ from google.protobuf.message import Message
 from corex.concepts import masking_notes
 from corex.induction.constraints import Constraints
 from corex.induction.examples import Outcomes
-from corex.induction.theories import concepts_of, is_weighted
+from corex.induction.theories import concepts_of, is_weighted, sign_word
+from corex.relations.counting import COUNTING, conditions
 from corex.store import FORMAT
 from corex.v1.common_pb2 import Dataset
-from corex.v1.theory_pb2 import Sign, Theory
+from corex.v1.theory_pb2 import Literal, Theory
 from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
@@ -46,6 +47,7 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "rules": [_describe_rule(book, index) for index in range(len(theory.rules))],
         "leak": theory.leak if is_weighted(theory) else None,
         "partial": theory.partial,
+        "lengths": [document(own) for own in theory.lengths],
         "tries": len(book.evidence.tries),
         "changes": changes and document(changes),
         "notes": _notes(book, accuracy),
@@ -98,15 +100,7 @@ def _describe_rule(book: Casebook, index: int) -> Document:
     return ({"weight": rule.weight} if rule.HasField("weight") else {}) | {
         "text": book.wording.sentence(rule),
         "prolog": clause(rule, index + 1, book.settings.decision),
-        "literals": [
-            {
-                "relation": literal.relation,
-                "concepts": list(literal.concepts),
-                "signs": [Sign.Name(sign).removeprefix("SIGN_").lower() for sign in literal.signs],
-                "negated": literal.negated,
-            }
-            for literal in rule.literals
-        ],
+        "literals": [_describe_literal(literal) for literal in rule.literals],
         "coverage": {
             split: {"fires": int(own.sum()), "agrees": int((own & examples.decided).sum())}
             for split, own in (
@@ -115,6 +109,16 @@ def _describe_rule(book: Casebook, index: int) -> Document:
             )
         },
     }
+
+
+def _describe_literal(literal: Literal) -> Document:
+    counting = {"count": literal.count, "absent": [own.negated for own in conditions(literal)]}
+    return {
+        "relation": literal.relation,
+        "concepts": list(literal.concepts),
+        "signs": list(map(sign_word, literal.signs)),
+        "negated": literal.negated,
+    } | (counting if literal.relation == COUNTING else {})
 
 
 def _model_accuracy(book: Casebook) -> float | None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from corex.induction.theories import opposite
 from corex.names import names_in
+from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.common_pb2 import Decision, Preprocessing
 from corex.v1.job_pb2 import JobSettings
@@ -61,11 +63,12 @@ class Wording:
         subjects: dict[tuple[Sign, bool], dict[str, str]] = {f: {} for f in self.language.presence}
         for literal in literals:
             if literal.relation != PRESENCE and literal.negated:
-                plain = Literal(
-                    relation=literal.relation, concepts=literal.concepts, signs=literal.signs
-                )
-                inner = self._listed(self.clauses([plain]), self.language.last_item)
+                inner = self._listed(self.clauses([opposite(literal)]), self.language.last_item)
                 stated.append(self.text(self.language.negation).format(inner))
+                continue
+            if literal.relation == COUNTING:
+                counted = conditions(literal)
+                stated.append(self.tally(self.language.counting, counted, literal.count, literal))
                 continue
             if literal.relation != PRESENCE:
                 stated.append(self._relation(literal))
@@ -78,6 +81,22 @@ class Wording:
                 subject = self._listed([*concepts.values()], self.language.last_item)
                 stated.append(self.text(" ").join([subject, verb.format(self.side(True))]))
         return stated
+
+    def tally(self, words: str, listed: Sequence[Literal], number: int, literal: Literal) -> str:
+        """One of the language's clauses on a counting literal and some of its conditions."""
+        each = (
+            self.text(self.language.conditions[own.signs[0], own.negated]).format(
+                concept=self._shown(own.concepts[0]), target=self.side(True)
+            )
+            for own in listed
+        )
+        return self.text(words).format(
+            number=number,
+            verb=self.language.verbs[number != 1],
+            size=len(literal.concepts),
+            count=literal.count,
+            conditions=self.text(", ").join(each),
+        )
 
     def _relation(self, literal: Literal) -> str:
         words = self.language.predicate[len(literal.concepts)]

@@ -70,7 +70,7 @@ def _items(book: Casebook, count: int, random: np.random.Generator) -> list[Docu
         view = views[showing[example].argmax()]
         items.append(
             {
-                "picture": book.picture(example, list(view.colours), view.literals),
+                "picture": view.picture(example),
                 "colours": view.colours,
                 "sentence": book.wording.sentence(view.rule),
                 "coloured": view.sentence(linked=False),

@@ -14,7 +14,7 @@ from corex.verbalization.result import describe_run
 PATHS_IN_FINDINGS = 20
 
 
-@remembered(VerbalizeResponse, version=4)
+@remembered(VerbalizeResponse, version=5)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     book = Casebook(request.study, store)
     changed = changes(book)

@@ -22,6 +22,9 @@ def summary_lines(result: Document, settings: JobSettings) -> Iterator[str]:
         f"Held-out fidelity {fidelity['held_out']:.3f} (95% interval {low:.3f} to "
         f"{high:.3f}); majority {fidelity['majority']:.3f}; fit {fidelity['fit']:.3f}."
     )
+    if len(result["lengths"]) > 1:
+        lengths = (f"{own['literals']}: {own['fidelity']:.3f}" for own in result["lengths"])
+        yield f"By --max-literals, cross-validated on the fit images: {', '.join(lengths)}."
     yield f"The model's input: {input_words(settings.preprocessing)}."
     if result["changes"]:
         yield from _changes(result["changes"])
