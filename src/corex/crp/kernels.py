@@ -139,6 +139,58 @@ def _convolve_pixels(
 
 
 @njit(cache=True, nogil=True, parallel=True)
+def convolve_depthwise(
+    source: Side, target: Side, weights: np.ndarray, windows: np.ndarray, fresh: bool, like: tuple
+) -> None:
+    """`convolve` for groups of one channel, where no two targets share what it would gather."""
+    for pixel in prange(len(windows)):
+        _depthwise_pixel(source, target, weights, windows[pixel], fresh, like, np.int64(pixel))
+
+
+@njit(cache=True, nogil=True)
+def _depthwise_pixel(
+    source: Side,
+    target: Side,
+    weights: np.ndarray,
+    window: np.ndarray,
+    fresh: bool,
+    like: tuple,
+    pixel: int,
+) -> None:
+    channels, taps, _ = weights.shape
+    flat = weights.reshape(-1)
+    source_rows, _, source_before, source_factors = source
+    rows, neurons, before, factors = target
+    origin = pixel * channels
+    wanted, count = np.empty(channels + 1, np.uint64), 0
+    for row in range(before[origin], before[origin + channels]):
+        wanted[count] = neurons[row] - origin
+        count += _factor(factors, neurons[row]) != 0
+        if fresh:
+            store(rows, row, zeros(like))
+
+    totals = np.zeros((count, len(like)), np.float32)
+    # Taps go outside: one channel's rows lie so far apart that they would share a cache set.
+    for tap in range(taps):
+        if window[tap] < 0:
+            continue
+        start = uint64(window[tap] * channels)
+        for index in range(count):
+            channel = wanted[uint64(index)]
+            place = source_before[start + channel]
+            live = np.float32(source_before[start + channel + uint64(1)] - place)  # as in `route`
+            own = live * _factor(source_factors, start + channel)
+            value = add_scaled(zeros(like), own, load(source_rows, place, like))
+            weight = flat[channel * uint64(taps) + uint64(tap)]
+            store(totals, index, add_scaled(load(totals, index, like), weight, value))
+
+    for index in range(count):
+        neuron = uint64(origin) + wanted[index]
+        earlier, total = load(rows, before[neuron], like), load(totals, index, like)
+        store(rows, before[neuron], add_scaled(earlier, _factor(factors, neuron), total))
+
+
+@njit(cache=True, nogil=True, parallel=True)
 def route(
     source: Side,
     target: Side,

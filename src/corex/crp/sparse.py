@@ -115,6 +115,9 @@ class SparseFlow:
         operator = transfer.operator
         if isinstance(operator, Convolution):
             weights, windows = operator.downward if transfer.downward else operator.upward
+            if len(weights) == operator.groups and weights.shape[2] == 1:
+                kernels.convolve_depthwise(source, target, weights, windows, fresh, like)
+                return
             shape = (numba.get_num_threads(), weights[0].size, len(like))
             scratch = torch.empty(shape).numpy()  # torch aligns to a cache line
             kernels.convolve(
