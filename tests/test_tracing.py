@@ -148,7 +148,7 @@ def writes_into_a_slice(m, x):
 @pytest.mark.parametrize(
     ("forward", "message"),
     [
-        (lambda m, x: plain(m, x * x.sigmoid()), "'mul' in the model's own forward.*no relevance"),
+        (lambda m, x: plain(m, x * x.tanh()), "'mul' in the model's own forward.*no relevance"),
         (lambda m, x: plain(m, F.group_norm(x, 1)), "'group_norm'.*Replace it"),
         (lambda m, x: plain(m, x if x.mean() > 0 else -x), "depends on the image"),
         (lambda m, x: plain(m, F.dropout(x)), "random even in eval mode"),

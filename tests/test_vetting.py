@@ -7,6 +7,7 @@ import timm
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch import nn
 
 from corex.errors import InputError, LimitError, UnsupportedModelError
 from corex.models.graph import Node, reference
@@ -48,6 +49,42 @@ def test_a_false_network_is_refused(change, message):
     network = copy.deepcopy(NETWORK)
     change(network)
     with pytest.raises(InputError, match=message):
+        read_network(network.to_bytes(), cautious=True)
+
+
+def gated_and_normalised(m, x):
+    x = m.norm(m.stem(x).permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+    return m.fc((x * x.mean((2, 3), keepdim=True).sigmoid()).mean((2, 3)))
+
+
+def swap_factors(nodes):
+    nodes["mul"].inputs.reverse()
+
+
+def make_the_gate_a_loop(nodes):
+    gate = nodes["sigmoid"]
+    gate.operation, gate.inputs = "flip.default", [gate.name]
+    gate.arguments = {"self": reference(gate.name), "dims": [1]}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        swap_factors,
+        make_the_gate_a_loop,
+        lambda n: setattr(n["sigmoid"], "operation", "relu.default"),
+        lambda n: n["mul"].arguments.update(other=2.0) or n["mul"].inputs.pop(),
+        lambda n: n["layer_norm"].arguments.update(eps=None),
+        lambda n: n["layer_norm"].arguments.update(weight=n["linear"].arguments["bias"]),
+        lambda n: n["layer_norm"].shape.reverse(),
+    ],
+)
+def test_a_false_gate_or_layer_norm_is_refused(change):
+    parts = {"stem": nn.Conv2d(3, 4, 3), "norm": nn.LayerNorm(4), "fc": nn.Linear(4, 2)}
+    network = load_network(toys.Custom(gated_and_normalised, **parts), ModelOptions(size=8))
+    read_network(network.to_bytes(), cautious=True)
+    change({node.function: node for node in network.nodes.values()})
+    with pytest.raises(InputError, match="no network"):
         read_network(network.to_bytes(), cautious=True)
 
 

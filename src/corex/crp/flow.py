@@ -15,7 +15,7 @@ class Path:
     """All ways from the node `top` down to the node `bottom`."""
 
     def __init__(self, network: Network, top: str, bottom: str, composite: Composite) -> None:
-        self.members = network.ancestors(top) & network.descendants(bottom)
+        self.members = network.carriers(top, bottom)
         self.rules = {
             name: rule_for(network, node, composite)(network, node)
             for name, node in reversed(network.nodes.items())

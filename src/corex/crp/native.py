@@ -7,11 +7,9 @@ import torch
 from corex.crp import moments
 from corex.crp.flow import DenseFlow, Path
 from corex.crp.operators import flatten, unflatten
-from corex.crp.rules import COMPOSITES
-from corex.crp.sparse import Buffers, SparseFlow
-from corex.errors import InputError
+from corex.crp.rules import composite_named
+from corex.crp.sparse import Buffers, SparseFlow, has_kernels
 from corex.models.graph import INPUT, Network, Node
-from corex.models.operations import Kind
 
 CONCEPTS_AT_ONCE = 32
 
@@ -21,17 +19,12 @@ class NativeEngine:
 
     @torch.inference_mode()
     def __init__(self, network: Network, layer: Node, composite: str) -> None:
-        if composite not in COMPOSITES:
-            raise InputError(
-                f"The native engine has no composite {composite!r}. "
-                f"Give one of {', '.join(COMPOSITES)}, or use --engine zennit-crp."
-            )
+        rules = composite_named(composite)
         self.network, self.layer = network, layer
-        self.head = Path(network, network.output.name, layer.name, COMPOSITES[composite])
-        self.trunk = Path(network, layer.name, INPUT, COMPOSITES[composite])
+        self.head = Path(network, network.output.name, layer.name, rules)
+        self.trunk = Path(network, layer.name, INPUT, rules)
         self.sizes = {name: math.prod(node.shape) for name, node in network.nodes.items()}
-        has_dense = any(network.nodes[name].kind is Kind.DENSE for name in self.trunk.members)
-        self.buffers = Buffers() if network.device.type == "cpu" and not has_dense else None
+        self.buffers = Buffers() if network.device.type == "cpu" else None
 
     def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":
         return NativeAttribution(self, image, direction)
@@ -84,7 +77,7 @@ class NativeAttribution:
         steps = engine.trunk.steps(self.values)
         flow = (
             DenseFlow(steps, neurons, engine.sizes)
-            if engine.buffers is None
+            if engine.buffers is None or not has_kernels(steps)
             else SparseFlow(steps, neurons, engine.sizes, engine.buffers)
         )
         return flow, neurons % len(chosen), self.neuron_relevance.flatten()[neurons]

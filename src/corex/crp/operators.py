@@ -121,4 +121,17 @@ class Routing:
         return self.upward.T.tocsr()
 
 
-Operator = Convolution | Dense | Routing
+@dataclass(eq=False)
+class Centring:
+    """Takes each position's mean over the channels off. It is its own transpose."""
+
+    channels: int
+
+    def apply(self, vectors: torch.Tensor) -> torch.Tensor:
+        positions = vectors.unflatten(1, (-1, self.channels))
+        return (positions - positions.mean(2, keepdim=True)).flatten(1)
+
+    transpose = apply
+
+
+Operator = Centring | Convolution | Dense | Routing

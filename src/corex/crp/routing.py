@@ -23,7 +23,7 @@ def moved(network: Network, node: Node, source: str) -> Routing:
 def average_pooled(network: Network, node: Node) -> Routing:
     """Windows are rectangles, so probing with whole rows and whole columns finds them."""
     source = node.inputs[0]
-    height, width = _map_shape(network, node)[2:]
+    height, width = pooled_shape(network, node)[2:]
     channels, _, out_width = node.shape[1:]
     eye = torch.eye(max(height, width), device=network.device)
     stripes = eye[:height, None, :height, None], eye[:width, None, None, :width]
@@ -51,7 +51,7 @@ def reduced(network: Network, node: Node) -> Routing:
 
 def max_pooled(network: Network, node: Node, values: Values) -> Routing:
     """Each window's winner."""
-    shape = _map_shape(network, node)
+    shape = pooled_shape(network, node)
     pixels = node.call(values)[1]
     channel = torch.arange(shape[1], device=network.device).view(1, -1, 1, 1)
     inputs = flatten(pixels * shape[1] + channel)
@@ -78,7 +78,7 @@ def _averaging(
     return Routing(outputs, inputs, weights, (len(totals), ones.numel()))
 
 
-def _map_shape(network: Network, node: Node) -> list[int]:
+def pooled_shape(network: Network, node: Node) -> list[int]:
     shape = network.nodes[node.inputs[0]].shape
     if len(shape) != 4 or shape[0] != 1:
         raise node.refuse(

@@ -15,11 +15,13 @@ from functools import cache, reduce
 import torch
 
 from corex.crp import routing
-from corex.crp.operators import Convolution, Dense, Operator, flatten
+from corex.crp.operators import Centring, Convolution, Dense, Operator, flatten
+from corex.errors import InputError
 from corex.models.graph import Network, Node, Values
 from corex.models.operations import WEIGHTED, Kind
 
 EPSILON = 1e-6
+_RECTIFIERS = {"gelu", "hardswish", "mish", "relu", "relu6", "silu"}
 
 
 @dataclass
@@ -63,6 +65,31 @@ def z_plus(network: Network, node: Node) -> Steps:
     return steps
 
 
+def z_signed(network: Network, node: Node) -> Steps:
+    """Share among the contributions that have the output's sign.
+
+    A unit in the shallow dip of a GELU or the like is off, and takes nothing.
+    """
+    weight, bias = network.weight(node, "weight"), network.weight(node, "bias")
+    operators = {sign: _weighted(network, node, _part(weight, sign)) for sign in (1, -1)}
+    source = node.inputs[0]
+    signs = (1,) if network.nodes[source].function in _RECTIFIERS else (1, -1)
+
+    def steps(values: Values) -> list[Step]:
+        inputs, outputs = flatten(values[source]), flatten(values[node.name])
+        parts = {sign: _part(inputs, sign) for sign in signs}
+        found = []
+        for side in (1, -1):
+            terms = [(operators[side * sign], part) for sign, part in parts.items()]
+            total = reduce(torch.add, (operator.apply(part[None])[0] for operator, part in terms))
+            total.view(-1, len(weight)).add_(EPSILON + (0 if bias is None else _part(bias, side)))
+            scale = (side * outputs > 0) / total
+            found += [Step(node.name, source, operator, part, scale) for operator, part in terms]
+        return found
+
+    return steps
+
+
 def flat(network: Network, node: Node) -> Steps:
     """Share equally over the receptive field."""
     operator = _weighted(network, node, torch.ones_like(network.weight(node, "weight")))
@@ -73,6 +100,11 @@ def flat(network: Network, node: Node) -> Steps:
 
 def unchanged(network: Network, node: Node) -> Steps:
     return lambda values: [Step(node.name, node.inputs[0])]
+
+
+def signal_takes_all(network: Network, node: Node) -> Steps:
+    """A gate only says how much of the signal passes."""
+    return unchanged(network, node)
 
 
 def affine(network: Network, node: Node) -> Steps:
@@ -91,6 +123,36 @@ def residual(network: Network, node: Node) -> Steps:
     def steps(values: Values) -> list[Step]:
         inverse = _inverse(flatten(values[node.name]))
         return [Step(node.name, n, scale=flatten(values[n]) * inverse) for n in node.inputs]
+
+    return steps
+
+
+def signed_residual(network: Network, node: Node) -> Steps:
+    """Share among the branches that have the sum's sign."""
+
+    def steps(values: Values) -> list[Step]:
+        sign = flatten(values[node.name]).sign()
+        parts = [(flatten(values[name]) * sign).clamp_(min=0) for name in node.inputs]
+        inverse = _inverse(reduce(torch.add, parts))
+        return [
+            Step(node.name, name, scale=part * inverse)
+            for name, part in zip(node.inputs, parts, strict=True)
+        ]
+
+    return steps
+
+
+def fixed_variance(network: Network, node: Node) -> Steps:
+    """Epsilon, for the linear map that a LayerNorm is once its variance is held constant."""
+    source, weight = node.inputs[0], network.weight(node, "weight")
+    centring = Centring(node.shape[1])
+
+    def steps(values: Values) -> list[Step]:
+        inputs = flatten(values[source])
+        variance = inputs.view(-1, centring.channels).var(1, correction=0, keepdim=True)
+        gain = (variance + node.arguments["eps"]).rsqrt() * (1 if weight is None else weight)
+        scale = _inverse(flatten(values[node.name])).view(-1, centring.channels) * gain
+        return [Step(node.name, source, centring, inputs, scale.flatten())]
 
     return steps
 
@@ -143,10 +205,62 @@ _WEIGHTLESS: dict[Kind, Rule] = {
     Kind.AVERAGE: average,
     Kind.MAX_POOL: max_pool,
     Kind.MAXIMUM: maximum,
+    Kind.GATE: signal_takes_all,
+    Kind.NORMALISATION: fixed_variance,
+}
+# Behind a LayerNorm a negative value is as much a feature as a positive one, and a value near zero
+# can hold relevance. There z+ follows the wrong inputs, and dividing by a signed total blows up.
+_SIGNED: dict[Rule, Rule] = {z_plus: z_signed, residual: signed_residual, fixed_variance: unchanged}
+RULE_NAMES: dict[Rule, str] = {
+    epsilon: "epsilon",
+    z_plus: "z+",
+    z_signed: "to the contributions with the output's sign",
+    flat: "flat",
+    unchanged: "unchanged",
+    signal_takes_all: "the signal takes all",
+    affine: "epsilon",
+    residual: "by contribution",
+    signed_residual: "to the branches with the sum's sign",
+    fixed_variance: "epsilon, with the variance held constant",
+    move: "follows the neuron",
+    average_pool: "by contribution",
+    average: "by contribution",
+    max_pool: "to the winner",
+    maximum: "to the winner",
 }
 
 
+def composite_named(name: str) -> Composite:
+    if name not in COMPOSITES:
+        raise InputError(
+            f"The native engine has no composite {name!r}. "
+            f"Give one of {', '.join(COMPOSITES)}, or use --engine zennit-crp."
+        )
+    return COMPOSITES[name]
+
+
 def rule_for(network: Network, node: Node, composite: Composite) -> Rule:
+    rule = _plain_rule(network, node, composite)
+    if rule in _SIGNED and composite.convolution is z_plus and _is_signed(network, node):
+        return _SIGNED[rule]
+    return rule
+
+
+def _is_signed(network: Network, node: Node) -> bool:
+    """The node is a feature map of a network that has LayerNorms on its feature maps."""
+    return _has_positions(node) and any(
+        other.kind is Kind.NORMALISATION
+        and _has_positions(other)
+        and other.name in network.relevant
+        for other in network.nodes.values()
+    )
+
+
+def _has_positions(node: Node) -> bool:
+    return math.prod(node.shape[2:]) > 1
+
+
+def _plain_rule(network: Network, node: Node, composite: Composite) -> Rule:
     if node.kind is Kind.DENSE:
         return composite.dense
     if node.kind is Kind.CONVOLUTION:
@@ -181,6 +295,11 @@ def _weighted(network: Network, node: Node, weight: torch.Tensor) -> Convolution
     layout = {key: node.arguments[key] for key in ("stride", "padding", "dilation", "groups")}
     input_shape = network.nodes[node.inputs[0]].shape
     return Convolution(weight, **layout, input_shape=input_shape, output_shape=node.shape)
+
+
+def _part(values: torch.Tensor, sign: int) -> torch.Tensor:
+    """The size of the values that have this sign, and 0 for the others."""
+    return (sign * values).clamp_(min=0)
 
 
 def _inverse(total: torch.Tensor) -> torch.Tensor:

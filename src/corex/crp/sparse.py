@@ -46,6 +46,10 @@ class Buffers:
         self._free.append(buffer)
 
 
+def has_kernels(steps: list[Step]) -> bool:
+    return all(isinstance(step.operator, Convolution | Routing | None) for step in steps)
+
+
 class SparseFlow:
     """Computes what `DenseFlow` does."""
 

@@ -42,6 +42,13 @@ class _Passing(_Call, nn.Tanh): ...
 class _ByContribution(_Call, Sum): ...
 
 
+class _Gated(nn.Module):
+    """The product, with all of its gradient handed to the signal."""
+
+    def forward(self, signal: torch.Tensor, gate: torch.Tensor) -> torch.Tensor:
+        return (signal * gate).detach() + (signal - signal.detach())
+
+
 def _module(network: Network, node: Node) -> nn.Module:
     if node.kind in (Kind.CONVOLUTION, Kind.DENSE):
         weight, bias = network.weight(node, "weight"), network.weight(node, "bias")
@@ -55,6 +62,10 @@ def _module(network: Network, node: Node) -> nn.Module:
         return layer
     if node.kind is Kind.SUM:
         return Sum()
+    if node.kind is Kind.GATE:
+        return _Gated()
+    if node.kind is Kind.NORMALISATION:
+        raise node.refuse("has no relevance rule in zennit", "Use --engine native.")
     if node.operation == "relu.default":
         return _Rectifier(network, node)
     if node.kind is Kind.ACTIVATION or (node.kind is Kind.AFFINE and sees_pixels(network, node)):

@@ -12,25 +12,40 @@ from typing import Any
 import numpy as np
 import torch
 
-from corex.models.graph import Network, Node, reference, references, substitute
+from corex.models.graph import (
+    Network,
+    Node,
+    OperationError,
+    Refusal,
+    check_supported,
+    is_gate,
+    reference,
+    references,
+    substitute,
+)
+from corex.models.operations import ARITHMETIC, COPIES, DROPOUT, SELF_GATED
 
-_DROPOUT = {"alpha_dropout", "dropout", "feature_alpha_dropout", "feature_dropout"}
 _ALIASES = {
     "clip.default": "clamp.default",
     "concat.default": "cat.default",
     "concatenate.default": "cat.default",
 }
-_COPIES = {"_to_copy", "alias", "clone", "contiguous", "detach", "to", "type_as"}
 
 
 def canonical(network: Network) -> Network:
-    """Drop copies, turn BatchNorm and constant arithmetic into weights, and unify spellings."""
+    """Drop copies, turn BatchNorm and constant arithmetic into weights, and unify spellings.
+
+    It goes on past an operation without a rule, so that the error holds all of them.
+    """
     rewriter = _Rewriter(network)
     for node in network.nodes.values():
         rewriter.rewrite(node)
     layers = {path: rewriter.renamed[name] for path, name in network.layers.items()}
     rewritten = Network(rewriter.nodes, rewriter.weights, layers)
-    return rewritten.up_to(rewriter.renamed[network.output.name])
+    rewritten = rewritten.up_to(rewriter.renamed[network.output.name])
+    if refusals := [own for name, own in rewriter.refusals.items() if name in rewritten.nodes]:
+        raise OperationError(refusals, rewritten)
+    return rewritten
 
 
 class _Rewriter:
@@ -40,16 +55,24 @@ class _Rewriter:
         self.weights = dict(network.weights)
         self.renamed: dict[str, str] = {}
         self.user_count: Counter[str] = Counter()
+        self.refusals: dict[str, Refusal] = {}
 
     def rewrite(self, node: Node) -> None:
         node = replace(node, operation=_ALIASES.get(node.operation, node.operation))
         rewrite = _REWRITES.get(node.function, _Rewriter.keep)
-        name = rewrite(self, node.renamed(self.renamed))
+        node = node.renamed(self.renamed)
+        try:
+            name = rewrite(self, node)
+        except OperationError as error:
+            name = node.name
+            self.refusals[name] = error.refusals[0]
+            self.nodes[name] = replace(node, operation=f"{node.function}.refused")
         self.renamed[node.name] = name
         # A node that was absorbed hands its users on, and stops being one.
         self.user_count[name] += len(self.source.users[node.name]) - (name != node.name)
 
     def keep(self, node: Node) -> str:
+        check_supported(node)
         self.nodes[node.name] = node
         return node.name
 
@@ -88,6 +111,11 @@ class _Rewriter:
     def view(self, node: Node) -> str:
         # Activations are kept channels-last, which a view could not follow.
         return self.reshaped(node, node.inputs[0], node.shape)
+
+    def expand_as(self, node: Node) -> str:
+        if len(node.inputs) != 2:
+            return self.keep(node)
+        return self.emit(node, "expand.default", self=node.arguments["self"], size=node.shape)
 
     def index(self, node: Node) -> str:
         self.constant(node, "indices")
@@ -171,6 +199,8 @@ class _Rewriter:
     def arithmetic(self, node: Node) -> str:
         name, alpha = node.function, node.arguments.get("alpha", 1)
         if len(node.inputs) == 2:
+            if name == "mul":
+                return self._gated(node)
             if name == "add" and alpha != 1:
                 raise node.refuse("has no relevance rule with alpha", "Write a + alpha * b.")
             if name == "add" and any(self.nodes[n].shape != node.shape for n in node.inputs):
@@ -189,6 +219,19 @@ class _Rewriter:
         own, other = {"add": (1, alpha), "sub": (1, -alpha), "rsub": (-alpha, 1)}[name]
         own, other = (own, other) if first else (other, own)
         return self._affine(node, own, other * value)
+
+    def _gated(self, node: Node) -> str:
+        signals = [name for name in node.inputs if not is_gate(self.nodes.values(), name)]
+        if len(signals) != 1 or self.nodes[signals[0]].shape != node.shape:
+            raise node.refuse(
+                "has no relevance rule unless it is a signal times a gate",
+                "Let one factor come from a sigmoid or a hardsigmoid, and the other have the "
+                "product's shape.",
+            )
+        signal, gate = reference(signals[0]), self.nodes[(set(node.inputs) - set(signals)).pop()]
+        if gate.inputs == signals:
+            return self.emit(node, SELF_GATED[gate.operation], self=signal)
+        return self.emit(node, node.operation, self=signal, other=reference(gate.name))
 
     def _affine(self, node: Node, scale: Any, shift: Any) -> str:
         """Fold into the weights before it where nothing else reads their output."""
@@ -214,14 +257,15 @@ class _Rewriter:
 
 
 _REWRITES: dict[str, Callable[[_Rewriter, Node], str]] = {
-    **dict.fromkeys(_COPIES, _Rewriter.copy),
-    **dict.fromkeys(_DROPOUT, _Rewriter.dropout),
+    **dict.fromkeys(COPIES, _Rewriter.copy),
+    **dict.fromkeys(DROPOUT, _Rewriter.dropout),
     **dict.fromkeys(("view", "_unsafe_view", "unflatten"), _Rewriter.view),
     **dict.fromkeys(("linear", "matmul", "mm"), _Rewriter.dense),
-    **dict.fromkeys(("add", "div", "mul", "neg", "rsub", "sub"), _Rewriter.arithmetic),
+    **dict.fromkeys(ARITHMETIC, _Rewriter.arithmetic),
     "batch_norm": _Rewriter.batch_norm,
     "conv2d": _Rewriter.convolution,
     "_convolution": _Rewriter.traced_convolution,
+    "expand_as": _Rewriter.expand_as,
     "index": _Rewriter.index,
     "max_pool2d": _Rewriter.max_pool,
 }

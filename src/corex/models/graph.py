@@ -14,7 +14,7 @@ from google.protobuf import json_format
 
 from corex.errors import InputError, UnsupportedModelError
 from corex.images.frames import frame_shape
-from corex.models.operations import KINDS, Kind
+from corex.models.operations import CHANNEL_NORM, KINDS, SELF_GATED, Kind, channel_norm
 from corex.store import FORMAT, check_format
 from corex.v1.common_pb2 import Preprocessing
 
@@ -40,6 +40,27 @@ def substitute(argument: Any, values: Mapping[str, Any]) -> Any:
     return values[argument["tensor"]] if isinstance(argument, dict) else argument
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """Why relevance cannot pass one call of an operation."""
+
+    function: str
+    place: str
+    problem: str
+    remedy: str
+
+
+class OperationError(UnsupportedModelError):
+    """Its message is the first refusal. Tracing adds the others, and the graph that has them."""
+
+    def __init__(self, refusals: Sequence[Refusal], network: "Network | None" = None) -> None:
+        first = refusals[0]
+        super().__init__(
+            f"The operation {first.function!r} in {first.place} {first.problem}. {first.remedy}"
+        )
+        self.refusals, self.network = refusals, network
+
+
 @dataclass
 class Node:
     """One call of one operation, on one image."""
@@ -54,7 +75,12 @@ class Node:
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.operation]
+        return KINDS.get(self.operation, Kind.UNSUPPORTED)
+
+    @property
+    def signals(self) -> list[str]:
+        """The inputs that take relevance: all but a gate."""
+        return self.inputs[:1] if self.kind is Kind.GATE else self.inputs
 
     @property
     def function(self) -> str:
@@ -69,6 +95,8 @@ class Node:
         """All of the operation's outputs."""
         name, overload = self.operation.split(".")
         arguments = {key: substitute(value, values) for key, value in self.arguments.items()}
+        if self.operation == CHANNEL_NORM:
+            return channel_norm(**arguments)
         return getattr(getattr(torch.ops.aten, name), overload)(**arguments)
 
     def evaluate(self, values: Values) -> torch.Tensor:
@@ -85,10 +113,8 @@ class Node:
             inputs=[names.get(name, name) for name in self.inputs],
         )
 
-    def refuse(self, problem: str, remedy: str) -> UnsupportedModelError:
-        return UnsupportedModelError(
-            f"The operation {self.function!r} in {self.place} {problem}. {remedy}"
-        )
+    def refuse(self, problem: str, remedy: str) -> OperationError:
+        return OperationError([Refusal(self.function, self.place, problem, remedy)])
 
 
 @dataclass(eq=False)
@@ -121,6 +147,10 @@ class Network:
                 users[name].append(node)
         return users
 
+    @cached_property
+    def relevant(self) -> set[str]:
+        return self.carriers(self.output.name, INPUT)
+
     def weight(self, node: Node, argument: str) -> Any:
         """A constant argument of a node, or None."""
         return substitute(node.arguments[argument], self.weights)
@@ -136,6 +166,17 @@ class Network:
             if found.intersection(node.inputs):
                 found.add(node.name)
         return found
+
+    def carriers(self, top: str, bottom: str) -> set[str]:
+        """The nodes that relevance passes from `top` down to `bottom`. None only feeds a gate."""
+        below, found = {top}, {bottom}
+        for node in reversed(self.nodes.values()):
+            if node.name in below:
+                below.update(node.signals)
+        for node in self.nodes.values():
+            if found.intersection(node.signals):
+                found.add(node.name)
+        return found & below
 
     def up_to(self, name: str) -> "Network":
         """The part that computes one node."""
@@ -216,7 +257,8 @@ class Network:
         header = json.loads(weights.pop(HEADER).numpy().tobytes())
         check_format(header["format"], "The network")
         nodes = {fields["name"]: Node(**fields) for fields in header["nodes"]}
-        check_supported(nodes.values())
+        for node in nodes.values():
+            check_supported(node)
         preprocessing = json_format.ParseDict(header["preprocessing"], Preprocessing())
         return cls(nodes, weights, header["layers"], preprocessing, header["labels"])
 
@@ -229,13 +271,22 @@ def ancestors(nodes: Iterable[Node], name: str) -> set[str]:
     return found
 
 
-def check_supported(nodes: Iterable[Node]) -> None:
-    for node in nodes:
-        if node.operation not in KINDS:
-            raise node.refuse(
-                "has no relevance rule",
-                "Replace it with operations that docs/models.md lists, or explain another model.",
-            )
+def is_gate(nodes: Iterable[Node], name: str) -> bool:
+    """The node is a sigmoid or a hardsigmoid, perhaps reshaped or scaled."""
+    for node in reversed(list(nodes)):
+        if node.name == name:
+            if node.kind not in (Kind.MOVE, Kind.AFFINE) or len(node.inputs) != 1:
+                return node.operation in SELF_GATED
+            name = node.inputs[0]
+    return False
+
+
+def check_supported(node: Node) -> None:
+    if node.kind is Kind.UNSUPPORTED:
+        raise node.refuse(
+            "has no relevance rule",
+            "Replace it with operations that docs/models.md lists, or explain another model.",
+        )
 
 
 def _channels_last(tensor: torch.Tensor) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Choosing the layer whose channels are the concepts."""
 
 import difflib
+from collections import defaultdict
 from collections.abc import Collection
 
 from corex.errors import InputError, UnsupportedModelError
@@ -27,20 +28,27 @@ def default_layer(network: Network, headless: bool = False) -> str:
             "concepts with a place. Give a CNN, or a larger --size."
         )
     node = _activated(network, maps[-1], (Kind.AFFINE, Kind.MAX_POOL, Kind.AVERAGE_POOL))
-    paths = [
-        path
-        for path, name in network.layers.items()
-        if _activated(network, network.nodes[name]) is node
-    ]
-    return min(
-        paths,
-        key=lambda path: (
-            "@" in path or f"{path}@1" in network.layers,
-            network.layers[path] != node.name,
-            path.count("."),
-        ),
-        default=node.name,
-    )
+    return layer_names(network).get(node.name, node.name)
+
+
+def layer_names(network: Network) -> dict[str, str]:
+    """By node, in running order, the plainest of the module paths that give its concepts."""
+    paths = defaultdict(list)
+    for path, name in network.layers.items():
+        if _is_feature_map(network, network.nodes[name]):
+            paths[_activated(network, network.nodes[name]).name].append(path)
+    return {
+        name: min(
+            paths[name],
+            key=lambda path: (
+                "@" in path or f"{path}@1" in network.layers,
+                network.layers[path] != name,
+                path.count("."),
+            ),
+        )
+        for name in network.nodes
+        if name in paths
+    }
 
 
 def layer_node(network: Network, layer: str) -> Node:
@@ -55,6 +63,8 @@ def layer_node(network: Network, layer: str) -> Node:
         problem = (
             "is not a convolutional feature map" if node else "is not on the way to the logits"
         )
+        if node and node.name not in network.relevant:
+            problem = "only feeds a gate, which takes no relevance"
         choices = difflib.get_close_matches(layer, usable) or usable[-3:]
         raise InputError(
             f"The layer {layer!r} {problem}. Name a module such as {', '.join(choices)}, "
@@ -64,7 +74,11 @@ def layer_node(network: Network, layer: str) -> Node:
 
 
 def _is_feature_map(network: Network, node: Node) -> bool:
-    if len(node.shape) != 4 or node.shape[2] * node.shape[3] == 1:
+    if (
+        len(node.shape) != 4
+        or node.shape[2] * node.shape[3] == 1
+        or node.name not in network.relevant
+    ):
         return False
     return any(network.nodes[n].kind is Kind.CONVOLUTION for n in network.ancestors(node.name))
 

@@ -2,6 +2,11 @@
 
 from enum import Enum, auto
 
+import torch
+from torch.nn import functional
+
+CHANNEL_NORM = "layer_norm.channels"
+
 
 class Kind(Enum):
     INPUT = auto()
@@ -15,6 +20,9 @@ class Kind(Enum):
     MAX_POOL = auto()
     AVERAGE = auto()  # over whole dimensions
     MAXIMUM = auto()
+    GATE = auto()  # the signal, which is the first input, times a gate
+    NORMALISATION = auto()  # over the channels of each position
+    UNSUPPORTED = auto()
 
 
 _OPERATIONS = {
@@ -38,6 +46,23 @@ _OPERATIONS = {
     Kind.MAX_POOL: "adaptive_max_pool2d.default max_pool2d_with_indices.default",
     Kind.AVERAGE: "mean.dim sum.dim_IntList",
     Kind.MAXIMUM: "amax.default max.dim",
+    Kind.GATE: "mul.Tensor",
+    Kind.NORMALISATION: CHANNEL_NORM,
 }
 KINDS = {name: kind for kind, names in _OPERATIONS.items() for name in names.split()}
 WEIGHTED = (Kind.CONVOLUTION, Kind.DENSE)
+# What makes a gate, and the activation that a signal times its own gate is.
+SELF_GATED = {"hardsigmoid.default": "hardswish.default", "sigmoid.default": "silu.default"}
+
+# Functions that a recording may hold, and that the canonical form spells otherwise.
+ARITHMETIC = {"add", "div", "mul", "neg", "rsub", "sub"}
+COPIES = {"_to_copy", "alias", "clone", "contiguous", "detach", "to", "type_as"}
+DROPOUT = {"alpha_dropout", "dropout", "feature_alpha_dropout", "feature_dropout"}
+
+
+def channel_norm(
+    input: torch.Tensor, weight: torch.Tensor | None, bias: torch.Tensor | None, eps: float
+) -> torch.Tensor:
+    """LayerNorm over the second axis, for which ATen has no operation."""
+    last = input.movedim(1, -1)
+    return functional.layer_norm(last, last.shape[-1:], weight, bias, eps).movedim(-1, 1)

@@ -8,7 +8,8 @@ from torch import nn
 
 from corex.errors import InputError, UnsupportedModelError, summary
 from corex.models.canonical import canonical
-from corex.models.graph import Network, check_supported
+from corex.models.graph import Network
+from corex.models.layout import channels_first
 from corex.models.outputs import InputShapeError, find_logits
 from corex.models.recording import Recording
 
@@ -37,8 +38,8 @@ def trace(model: nn.Module, shape: Sequence[int], headless: bool = False) -> Net
         layers[path] = calls[-1]
         if len(calls) > 1:
             layers |= {f"{path}@{number}": name for number, name in enumerate(calls, 1)}
-    network = canonical(Network(recording.nodes, recording.weights, layers).up_to(output))
-    check_supported(network.nodes.values())
+    recorded = Network(recording.nodes, recording.weights, layers).up_to(output)
+    network = canonical(channels_first(recorded))
     if not network.weights:
         raise UnsupportedModelError("The model has no weights. Give a trained CNN.")
     network = network.to(torch.device("cpu"))

@@ -10,12 +10,12 @@ import torch
 from corex.errors import InputError, LimitError, summary
 from corex.images.decoding import check_preprocessing
 from corex.images.frames import frame_shape
-from corex.models.graph import INPUT, Network, Node, references
+from corex.models.graph import INPUT, Network, Node, is_gate, references
 from corex.models.operations import Kind
 
 MAX_NODES = 5000
 MAX_ACTIVATIONS = 2**30  # numbers, over all nodes, for one image
-_ELEMENTWISE = (Kind.ACTIVATION, Kind.AFFINE, Kind.SUM)
+_ELEMENTWISE = (Kind.ACTIVATION, Kind.AFFINE, Kind.SUM, Kind.GATE, Kind.NORMALISATION)
 
 
 def read_network(data: bytes, *, cautious: bool = False) -> Network:
@@ -45,6 +45,15 @@ def check_size(network: Network) -> None:
         )
 
 
+def check_one_image(node: Node) -> None:
+    one_map = len(node.shape) == 4 and node.shape[0] == 1
+    if min(node.shape, default=1) < 1 or (node.kind is Kind.CONVOLUTION and not one_map):
+        raise node.refuse(
+            f"has no relevance rule for the shape {node.shape}",
+            "Keep each image one row of the batch, and make no empty tensor.",
+        )
+
+
 def _check_graph(network: Network) -> None:
     check_preprocessing(network.preprocessing)
     height, width, channels = frame_shape(network.preprocessing)
@@ -63,21 +72,23 @@ def _check_graph(network: Network) -> None:
     for node in others:
         if not _is_sound(network, node):
             raise ValueError(f"the operation {node.name} is malformed")
-        one_map = len(node.shape) == 4 and node.shape[0] == 1
-        if min(node.shape, default=1) < 1 or (node.kind is Kind.CONVOLUTION and not one_map):
-            raise node.refuse(
-                f"has no relevance rule for the shape {node.shape}",
-                "Keep each image one row of the batch, and make no empty tensor.",
-            )
+        check_one_image(node)
 
 
 def _is_sound(network: Network, node: Node) -> bool:
     read = [name for name in references([*node.arguments.values()]) if name in network.nodes]
     if not read or sorted(read) != sorted(node.inputs):
         return False
-    if node.kind is not Kind.MOVE and len(read) != 1 + (node.kind is Kind.SUM):
+    if node.kind is not Kind.MOVE and len(read) != 1 + (node.kind in (Kind.SUM, Kind.GATE)):
         return False
-    return node.kind not in _ELEMENTWISE or all(network.nodes[n].shape == node.shape for n in read)
+    if node.kind is Kind.GATE and not is_gate(network.nodes.values(), node.inputs[1]):
+        return False
+    if node.kind is Kind.NORMALISATION and not (
+        len(node.shape) in (2, 4) and isinstance(node.arguments["eps"], float | int)
+    ):
+        return False
+    shapes = (network.nodes[name].shape for name in node.signals)
+    return node.kind not in _ELEMENTWISE or all(shape == node.shape for shape in shapes)
 
 
 @torch.inference_mode()
