@@ -28,6 +28,11 @@ class Examples:
         """Where the model decides for the target."""
         return self.margin > 0
 
+    def distinct(self, among: np.ndarray) -> np.ndarray:
+        """Copies count once, and neither names nor other images affect the order."""
+        own = np.flatnonzero(among)
+        return own[np.unique(self.content[own], return_index=True)[1]]
+
     def labels(self, decision: Decision) -> tuple[np.ndarray, np.ndarray] | None:
         """Which images are of the target, and which have a label at all.
 

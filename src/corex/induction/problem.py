@@ -22,9 +22,7 @@ class Problem:
 
     @classmethod
     def of(cls, examples: Examples, shards: Iterable[Facts]) -> "Problem":
-        """Copies count once, and neither names nor held-out images affect the frames' order."""
-        fit = np.flatnonzero(~examples.held_out)
-        chosen = fit[np.unique(examples.content[fit], return_index=True)[1]]
+        chosen = examples.distinct(~examples.held_out)
         parts = []
         for shard, facts in enumerate(shards):
             own = np.flatnonzero(examples.shard[chosen] == shard)

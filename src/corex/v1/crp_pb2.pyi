@@ -106,3 +106,60 @@ class ExamineResponse(_message.Message):
     concepts: _containers.RepeatedCompositeFieldContainer[ConceptRelevance]
     facts: _relations_pb2.FrameFacts
     def __init__(self, margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., concepts: _Optional[_Iterable[_Union[ConceptRelevance, _Mapping]]] = ..., facts: _Optional[_Union[_relations_pb2.FrameFacts, _Mapping]] = ...) -> None: ...
+
+class InspectRequest(_message.Message):
+    __slots__ = ("network", "composite")
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    COMPOSITE_FIELD_NUMBER: _ClassVar[int]
+    network: _common_pb2.Artifact
+    composite: str
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., composite: _Optional[str] = ...) -> None: ...
+
+class InspectResponse(_message.Message):
+    __slots__ = ("inspection",)
+    INSPECTION_FIELD_NUMBER: _ClassVar[int]
+    inspection: Inspection
+    def __init__(self, inspection: _Optional[_Union[Inspection, _Mapping]] = ...) -> None: ...
+
+class Inspection(_message.Message):
+    __slots__ = ("layers", "operations", "gaps")
+    class UsableLayer(_message.Message):
+        __slots__ = ("name", "channels", "height", "width", "default")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        CHANNELS_FIELD_NUMBER: _ClassVar[int]
+        HEIGHT_FIELD_NUMBER: _ClassVar[int]
+        WIDTH_FIELD_NUMBER: _ClassVar[int]
+        DEFAULT_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        channels: int
+        height: int
+        width: int
+        default: bool
+        def __init__(self, name: _Optional[str] = ..., channels: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., default: _Optional[bool] = ...) -> None: ...
+    class Operation(_message.Message):
+        __slots__ = ("operation", "rule", "count")
+        OPERATION_FIELD_NUMBER: _ClassVar[int]
+        RULE_FIELD_NUMBER: _ClassVar[int]
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        operation: str
+        rule: str
+        count: int
+        def __init__(self, operation: _Optional[str] = ..., rule: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+    class Gap(_message.Message):
+        __slots__ = ("operation", "places", "count", "reason")
+        OPERATION_FIELD_NUMBER: _ClassVar[int]
+        PLACES_FIELD_NUMBER: _ClassVar[int]
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        REASON_FIELD_NUMBER: _ClassVar[int]
+        operation: str
+        places: _containers.RepeatedScalarFieldContainer[str]
+        count: int
+        reason: str
+        def __init__(self, operation: _Optional[str] = ..., places: _Optional[_Iterable[str]] = ..., count: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
+    OPERATIONS_FIELD_NUMBER: _ClassVar[int]
+    GAPS_FIELD_NUMBER: _ClassVar[int]
+    layers: _containers.RepeatedCompositeFieldContainer[Inspection.UsableLayer]
+    operations: _containers.RepeatedCompositeFieldContainer[Inspection.Operation]
+    gaps: _containers.RepeatedCompositeFieldContainer[Inspection.Gap]
+    def __init__(self, layers: _Optional[_Iterable[_Union[Inspection.UsableLayer, _Mapping]]] = ..., operations: _Optional[_Iterable[_Union[Inspection.Operation, _Mapping]]] = ..., gaps: _Optional[_Iterable[_Union[Inspection.Gap, _Mapping]]] = ...) -> None: ...

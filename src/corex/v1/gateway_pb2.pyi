@@ -4,6 +4,7 @@ from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import verbalization_pb2 as _verbalization_pb2
+from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -84,7 +85,7 @@ class DatasetInfo(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., image_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[_common_pb2.SkippedImage, _Mapping]]] = ...) -> None: ...
 
 class ExplainOptions(_message.Message):
-    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language", "tolerance")
+    __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language", "tolerance", "verify", "sample")
     LAYER_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     QUANTILE_FIELD_NUMBER: _ClassVar[int]
@@ -106,6 +107,8 @@ class ExplainOptions(_message.Message):
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     layer: _containers.RepeatedScalarFieldContainer[str]
     concepts: int
     quantile: float
@@ -127,10 +130,12 @@ class ExplainOptions(_message.Message):
     domain: str
     language: str
     tolerance: float
-    def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ..., tolerance: _Optional[float] = ...) -> None: ...
+    verify: str
+    sample: int
+    def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ..., tolerance: _Optional[float] = ..., verify: _Optional[str] = ..., sample: _Optional[int] = ...) -> None: ...
 
 class Relearning(_message.Message):
-    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain", "tolerance")
+    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain", "tolerance", "verify")
     JOB_FIELD_NUMBER: _ClassVar[int]
     FORBID_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
@@ -140,6 +145,7 @@ class Relearning(_message.Message):
     TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_FIELD_NUMBER: _ClassVar[int]
     job: str
     forbid: _containers.RepeatedScalarFieldContainer[str]
     require: _containers.RepeatedScalarFieldContainer[str]
@@ -149,7 +155,8 @@ class Relearning(_message.Message):
     time_limit: float
     domain: str
     tolerance: float
-    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ..., tolerance: _Optional[float] = ...) -> None: ...
+    verify: str
+    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ..., tolerance: _Optional[float] = ..., verify: _Optional[str] = ...) -> None: ...
 
 class Ablating(_message.Message):
     __slots__ = ("job", "controls")
@@ -158,6 +165,34 @@ class Ablating(_message.Message):
     job: str
     controls: int
     def __init__(self, job: _Optional[str] = ..., controls: _Optional[int] = ...) -> None: ...
+
+class Verifying(_message.Message):
+    __slots__ = ("job", "sample")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    sample: int
+    def __init__(self, job: _Optional[str] = ..., sample: _Optional[int] = ...) -> None: ...
+
+class Repairing(_message.Message):
+    __slots__ = ("job", "mask", "refit")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
+    REFIT_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    mask: _containers.RepeatedScalarFieldContainer[str]
+    refit: bool
+    def __init__(self, job: _Optional[str] = ..., mask: _Optional[_Iterable[str]] = ..., refit: _Optional[bool] = ...) -> None: ...
+
+class Suggesting(_message.Message):
+    __slots__ = ("job", "concepts", "words")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    concepts: _containers.RepeatedScalarFieldContainer[str]
+    words: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, job: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class JobProgress(_message.Message):
     __slots__ = ("stage", "done", "total", "problem")
@@ -180,7 +215,7 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class JobInfo(_message.Message):
-    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation")
+    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair")
     ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -192,6 +227,7 @@ class JobInfo(_message.Message):
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     ARTIFACTS_FIELD_NUMBER: _ClassVar[int]
     ABLATION_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
     id: str
     request: CreateJobRequest
     creator: str
@@ -203,7 +239,8 @@ class JobInfo(_message.Message):
     findings: _verbalization_pb2.Findings
     artifacts: _containers.RepeatedScalarFieldContainer[str]
     ablation: _induction_pb2.Ablation
-    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
+    repair: _verification_pb2.Repair
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ...) -> None: ...
 
 class GetLimitsRequest(_message.Message):
     __slots__ = ()
@@ -242,6 +279,20 @@ class GetModelResponse(_message.Message):
     MODEL_FIELD_NUMBER: _ClassVar[int]
     model: ModelInfo
     def __init__(self, model: _Optional[_Union[ModelInfo, _Mapping]] = ...) -> None: ...
+
+class InspectModelRequest(_message.Message):
+    __slots__ = ("id", "composite")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    COMPOSITE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    composite: str
+    def __init__(self, id: _Optional[str] = ..., composite: _Optional[str] = ...) -> None: ...
+
+class InspectModelResponse(_message.Message):
+    __slots__ = ("inspection",)
+    INSPECTION_FIELD_NUMBER: _ClassVar[int]
+    inspection: _crp_pb2.Inspection
+    def __init__(self, inspection: _Optional[_Union[_crp_pb2.Inspection, _Mapping]] = ...) -> None: ...
 
 class ListModelsRequest(_message.Message):
     __slots__ = ("page_size", "page_token")
@@ -335,7 +386,7 @@ class DeleteDatasetResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class CreateJobRequest(_message.Message):
-    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate")
+    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate", "verify", "repair", "suggest")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DATASET_FIELD_NUMBER: _ClassVar[int]
@@ -345,6 +396,9 @@ class CreateJobRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     RELEARN_FIELD_NUMBER: _ClassVar[int]
     ABLATE_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
+    SUGGEST_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     model: str
     dataset: str
@@ -354,7 +408,10 @@ class CreateJobRequest(_message.Message):
     options: ExplainOptions
     relearn: Relearning
     ablate: Ablating
-    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ...) -> None: ...
+    verify: Verifying
+    repair: Repairing
+    suggest: Suggesting
+    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ..., verify: _Optional[_Union[Verifying, _Mapping]] = ..., repair: _Optional[_Union[Repairing, _Mapping]] = ..., suggest: _Optional[_Union[Suggesting, _Mapping]] = ...) -> None: ...
 
 class CreateClassJobsRequest(_message.Message):
     __slots__ = ("job", "targets")

@@ -1,6 +1,8 @@
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
+from corex.v1 import relations_pb2 as _relations_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
+from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -167,10 +169,12 @@ class GatherRequest(_message.Message):
     def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class GatherResponse(_message.Message):
-    __slots__ = ("evidence",)
+    __slots__ = ("evidence", "profiles")
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    PROFILES_FIELD_NUMBER: _ClassVar[int]
     evidence: _common_pb2.Artifact
-    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+    profiles: _common_pb2.Artifact
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., profiles: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class PlanAblationRequest(_message.Message):
     __slots__ = ("evidence", "theory", "layers", "controls", "seed")
@@ -275,3 +279,49 @@ class Ablation(_message.Message):
     control: Ablation.Control
     notes: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, labels: _Optional[str] = ..., confusion: _Optional[_Union[Ablation.Confusion, _Mapping]] = ..., concepts: _Optional[_Union[_inference_pb2.ConceptCounts, _Mapping]] = ..., f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., held_out_f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin_shift: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin: _Optional[float] = ..., control: _Optional[_Union[Ablation.Control, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class PlanVerificationRequest(_message.Message):
+    __slots__ = ("evidence", "theory", "settings", "relations", "seed")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    RELATIONS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    evidence: Evidence
+    theory: _theory_pb2.Theory
+    settings: _verification_pb2.VerifySettings
+    relations: _relations_pb2.RelationSettings
+    seed: int
+    def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., settings: _Optional[_Union[_verification_pb2.VerifySettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class PlanVerificationResponse(_message.Message):
+    __slots__ = ("probes", "runnable", "untested")
+    PROBES_FIELD_NUMBER: _ClassVar[int]
+    RUNNABLE_FIELD_NUMBER: _ClassVar[int]
+    UNTESTED_FIELD_NUMBER: _ClassVar[int]
+    probes: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    runnable: _containers.RepeatedScalarFieldContainer[int]
+    untested: int
+    def __init__(self, probes: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., runnable: _Optional[_Iterable[int]] = ..., untested: _Optional[int] = ...) -> None: ...
+
+class JudgeRequest(_message.Message):
+    __slots__ = ("evidence", "theory", "learner", "plan", "predictions")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    evidence: Evidence
+    theory: _theory_pb2.Theory
+    learner: LearnerSettings
+    plan: PlanVerificationResponse
+    predictions: _containers.RepeatedCompositeFieldContainer[_inference_pb2.PredictEditedResponse]
+    def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., learner: _Optional[_Union[LearnerSettings, _Mapping]] = ..., plan: _Optional[_Union[PlanVerificationResponse, _Mapping]] = ..., predictions: _Optional[_Iterable[_Union[_inference_pb2.PredictEditedResponse, _Mapping]]] = ...) -> None: ...
+
+class JudgeResponse(_message.Message):
+    __slots__ = ("verification", "theory")
+    VERIFICATION_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    verification: _verification_pb2.Verification
+    theory: _theory_pb2.Theory
+    def __init__(self, verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...

@@ -1,4 +1,5 @@
 from corex.v1 import common_pb2 as _common_pb2
+from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -99,3 +100,77 @@ class PredictMaskedResponse(_message.Message):
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     margins: _common_pb2.Artifact
     def __init__(self, margins: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class PredictEditedRequest(_message.Message):
+    __slots__ = ("network", "probe", "decision", "masks")
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    PROBE_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    network: _common_pb2.Artifact
+    probe: _common_pb2.Artifact
+    decision: _common_pb2.Decision
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., probe: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
+
+class PredictEditedResponse(_message.Message):
+    __slots__ = ("margins",)
+    MARGINS_FIELD_NUMBER: _ClassVar[int]
+    margins: _common_pb2.Artifact
+    def __init__(self, margins: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class RepairModelRequest(_message.Message):
+    __slots__ = ("network", "evidence", "decision", "layers", "masks", "concepts", "refit", "seed")
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    REFIT_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    network: _common_pb2.Artifact
+    evidence: _common_pb2.Artifact
+    decision: _common_pb2.Decision
+    layers: _containers.RepeatedCompositeFieldContainer[_common_pb2.Layer]
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    concepts: _containers.RepeatedScalarFieldContainer[str]
+    refit: bool
+    seed: int
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., concepts: _Optional[_Iterable[str]] = ..., refit: _Optional[bool] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class RepairModelResponse(_message.Message):
+    __slots__ = ("network", "repair")
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
+    network: _common_pb2.Artifact
+    repair: _verification_pb2.Repair
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ...) -> None: ...
+
+class SuggestNamesRequest(_message.Message):
+    __slots__ = ("evidence", "concepts", "words")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    concepts: _containers.RepeatedScalarFieldContainer[str]
+    words: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., concepts: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SuggestNamesResponse(_message.Message):
+    __slots__ = ("suggestions",)
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    suggestions: _containers.RepeatedCompositeFieldContainer[Suggestion]
+    def __init__(self, suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
+
+class Suggestion(_message.Message):
+    __slots__ = ("concept", "name", "score", "model")
+    CONCEPT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    concept: str
+    name: str
+    score: float
+    model: str
+    def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ..., score: _Optional[float] = ..., model: _Optional[str] = ...) -> None: ...

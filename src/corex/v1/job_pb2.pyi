@@ -3,8 +3,10 @@ import datetime
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
+from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import relations_pb2 as _relations_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
+from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -15,7 +17,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class JobSettings(_message.Message):
-    __slots__ = ("model_name", "network", "preprocessing", "decision", "concepts", "relations", "split", "learner", "layers", "masks", "domain", "language", "names")
+    __slots__ = ("model_name", "network", "preprocessing", "decision", "concepts", "relations", "split", "learner", "layers", "masks", "domain", "language", "names", "verification", "suggestions")
     MODEL_NAME_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     PREPROCESSING_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +31,8 @@ class JobSettings(_message.Message):
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     NAMES_FIELD_NUMBER: _ClassVar[int]
+    VERIFICATION_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
     model_name: str
     network: _common_pb2.Artifact
     preprocessing: _common_pb2.Preprocessing
@@ -42,7 +46,9 @@ class JobSettings(_message.Message):
     domain: _relations_pb2.Domain
     language: str
     names: _containers.RepeatedCompositeFieldContainer[ChannelName]
-    def __init__(self, model_name: _Optional[str] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[_crp_pb2.ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., split: _Optional[_Union[_induction_pb2.SplitSettings, _Mapping]] = ..., learner: _Optional[_Union[_induction_pb2.LearnerSettings, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ..., language: _Optional[str] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
+    verification: _verification_pb2.VerifySettings
+    suggestions: _containers.RepeatedCompositeFieldContainer[_inference_pb2.Suggestion]
+    def __init__(self, model_name: _Optional[str] = ..., network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[_crp_pb2.ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., split: _Optional[_Union[_induction_pb2.SplitSettings, _Mapping]] = ..., learner: _Optional[_Union[_induction_pb2.LearnerSettings, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[_common_pb2.Layer, _Mapping]]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ..., language: _Optional[str] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ..., verification: _Optional[_Union[_verification_pb2.VerifySettings, _Mapping]] = ..., suggestions: _Optional[_Iterable[_Union[_inference_pb2.Suggestion, _Mapping]]] = ...) -> None: ...
 
 class ChannelName(_message.Message):
     __slots__ = ("node", "channel", "name", "create_time")
@@ -65,16 +71,20 @@ class Naming(_message.Message):
     def __init__(self, format: _Optional[int] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
 
 class Study(_message.Message):
-    __slots__ = ("settings", "evidence", "theory", "evaluation")
+    __slots__ = ("settings", "evidence", "theory", "evaluation", "verification", "learned")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
     EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    VERIFICATION_FIELD_NUMBER: _ClassVar[int]
+    LEARNED_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     evidence: _common_pb2.Artifact
     theory: _theory_pb2.Theory
     evaluation: _induction_pb2.EvaluateResponse
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ...) -> None: ...
+    verification: _verification_pb2.Verification
+    learned: _theory_pb2.Theory
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., learned: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...
 
 class AblationOrder(_message.Message):
     __slots__ = ("study", "shards", "controls")
@@ -85,6 +95,14 @@ class AblationOrder(_message.Message):
     shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     controls: int
     def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ...) -> None: ...
+
+class SuggestionOrder(_message.Message):
+    __slots__ = ("study", "request")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    study: Study
+    request: _inference_pb2.SuggestNamesRequest
+    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., request: _Optional[_Union[_inference_pb2.SuggestNamesRequest, _Mapping]] = ...) -> None: ...
 
 class Job(_message.Message):
     __slots__ = ("settings", "dataset", "shards")
@@ -97,15 +115,21 @@ class Job(_message.Message):
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class Order(_message.Message):
-    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation")
+    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation", "repair", "suggestion", "theory")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     HELD_OUT_FILES_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     ABLATION_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTION_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     files: _common_pb2.Files
     held_out_files: _common_pb2.Files
     evidence: _induction_pb2.Evidence
     ablation: AblationOrder
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ...) -> None: ...
+    repair: _inference_pb2.RepairModelRequest
+    suggestion: SuggestionOrder
+    theory: _theory_pb2.Theory
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ..., repair: _Optional[_Union[_inference_pb2.RepairModelRequest, _Mapping]] = ..., suggestion: _Optional[_Union[SuggestionOrder, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...

@@ -49,7 +49,7 @@ class JobRecord(_message.Message):
     def __init__(self, format: _Optional[int] = ..., info: _Optional[_Union[_gateway_pb2.JobInfo, _Mapping]] = ..., uid: _Optional[str] = ..., order: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class JobOutcome(_message.Message):
-    __slots__ = ("format", "state", "end_time", "error", "study", "documents", "seconds", "ablation")
+    __slots__ = ("format", "state", "end_time", "error", "study", "documents", "seconds", "ablation", "repaired")
     class SecondsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class JobOutcome(_message.Message):
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     ABLATION_FIELD_NUMBER: _ClassVar[int]
+    REPAIRED_FIELD_NUMBER: _ClassVar[int]
     format: int
     state: _gateway_pb2.JobState
     end_time: _timestamp_pb2.Timestamp
@@ -73,7 +74,8 @@ class JobOutcome(_message.Message):
     documents: _verbalization_pb2.VerbalizeResponse
     seconds: _containers.ScalarMap[str, float]
     ablation: _induction_pb2.Ablation
-    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
+    repaired: _inference_pb2.RepairModelResponse
+    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repaired: _Optional[_Union[_inference_pb2.RepairModelResponse, _Mapping]] = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("messages",)

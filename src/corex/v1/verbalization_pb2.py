@@ -25,75 +25,77 @@ _sym_db = _symbol_database.Default()
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 from corex.v1 import crp_pb2 as corex_dot_v1_dot_crp__pb2
 from corex.v1 import induction_pb2 as corex_dot_v1_dot_induction__pb2
+from corex.v1 import inference_pb2 as corex_dot_v1_dot_inference__pb2
 from corex.v1 import job_pb2 as corex_dot_v1_dot_job__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
+from corex.v1 import verification_pb2 as corex_dot_v1_dot_verification__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/theory.proto\"2\n\x10VerbalizeRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\"\xa3\x01\n\x08\x46indings\x12\r\n\x05rules\x18\x01 \x03(\t\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x66idelity\x18\x03 \x01(\x0b\x32\x12.corex.v1.Fidelity\x12\r\n\x05notes\x18\x04 \x03(\t\x12\r\n\x05tries\x18\x05 \x01(\r\x12\"\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x11.corex.v1.Changes\"\xe5\x01\n\x07\x43hanges\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x03(\t\x12\x0f\n\x07removed\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x01(\r\x12)\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12(\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12\x0e\n\x06gained\x18\x06 \x03(\t\x12\x0c\n\x04lost\x18\x07 \x03(\t\x1a\x39\n\x07\x46igures\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03\x66it\x18\x02 \x01(\x01\x12\x0f\n\x07\x63overed\x18\x03 \x01(\r\"k\n\x07\x43luster\x12\r\n\x05rules\x18\x01 \x03(\r\x12\x0c\n\x04size\x18\x02 \x01(\r\x12\x0f\n\x07targets\x18\x03 \x01(\r\x12\x0c\n\x04rare\x18\x04 \x01(\x08\x12\x12\n\nprototypes\x18\x05 \x03(\t\x12\x10\n\x08outliers\x18\x06 \x03(\t\"\xa5\x01\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66indings\x18\x04 \x01(\x0b\x32\x12.corex.v1.Findings\"\x88\x01\n\x0f\x43ontrastRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12-\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponseH\x00\x12\r\n\x05prove\x18\x04 \x01(\x08\x42\x07\n\x05image\">\n\x10\x43ontrastResponse\x12*\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x15.corex.v1.Explanation\"\xf9\x04\n\x0b\x45xplanation\x12\x12\n\x05model\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x16\n\texplainer\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12.\n\x05\x66ired\x18\x05 \x03(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x30\n\x07nearest\x18\x06 \x01(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x32\n\tneighbour\x18\x07 \x01(\x0b\x32\x1f.corex.v1.Explanation.Neighbour\x12\x0c\n\x04text\x18\x08 \x03(\t\x12\x1e\n\x05proof\x18\t \x01(\x0b\x32\x0f.corex.v1.Proof\x1an\n\tCondition\x12\"\n\x07literal\x18\x01 \x01(\x0b\x32\x11.corex.v1.Literal\x12\x12\n\x05holds\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\x0f\n\x07reasons\x18\x04 \x03(\tB\x08\n\x06_holds\x1a\\\n\tRuleCheck\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x33\n\nconditions\x18\x03 \x03(\x0b\x32\x1f.corex.v1.Explanation.Condition\x1aZ\n\tNeighbour\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x12\n\x05model\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05rules\x18\x04 \x03(\rB\x08\n\x06_modelB\x08\n\x06_modelB\x0c\n\n_explainerB\x0e\n\x0c_probability\"\x8f\x01\n\x05Proof\x12\x13\n\x06proved\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.corex.v1.Proof.Step\x1a\x41\n\x04Step\x12\r\n\x05\x64\x65pth\x18\x01 \x01(\r\x12\x0c\n\x04goal\x18\x02 \x01(\t\x12\x12\n\x05holds\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holdsB\t\n\x07_proved\"V\n\x0ePortrayRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x12\n\nreferences\x18\x03 \x01(\r\"7\n\x0fPortrayResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.corex.v1.Portrait\"\xca\x01\n\x08Portrait\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08positive\x18\x03 \x01(\r\x12\x10\n\x08negative\x18\x04 \x01(\r\x12\r\n\x05ranks\x18\x05 \x03(\r\x12\x30\n\nreferences\x18\x06 \x03(\x0b\x32\x1c.corex.v1.Portrait.Reference\x1a:\n\tReference\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c\"P\n\x0cSheetOptions\x12\x12\n\x05items\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0c\x64\x65scriptions\x18\x02 \x03(\t\x12\x0c\n\x04seed\x18\x03 \x01(\rB\x08\n\x06_items\"\\\n\x11WriteSheetRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.corex.v1.SheetOptions\"4\n\x12WriteSheetResponse\x12\x1e\n\x05sheet\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Sheet\"D\n\x05Sheet\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04\x66orm\x18\x02 \x01(\t\x12\x1f\n\x03key\x18\x03 \x01(\x0b\x32\x12.corex.v1.SheetKey\"s\n\x08SheetKey\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12&\n\x05items\x18\x02 \x03(\x0b\x32\x17.corex.v1.SheetKey.Item\x1a/\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\",\n\x0bRatingsFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"[\n\x12ReadRatingsRequest\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.corex.v1.SheetKey\x12$\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x15.corex.v1.RatingsFile\"9\n\x13ReadRatingsResponse\x12\"\n\x07ratings\x18\x01 \x01(\x0b\x32\x11.corex.v1.Ratings\"\x99\x01\n\x07Ratings\x12\x0e\n\x06raters\x18\x01 \x01(\r\x12\x10\n\x08rankings\x18\x02 \x01(\r\x12%\n\x05kinds\x18\x03 \x03(\x0b\x32\x16.corex.v1.Ratings.Kind\x12\x12\n\x05\x61lpha\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a\'\n\x04Kind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tmean_rank\x18\x02 \x01(\x01\x42\x08\n\x06_alpha2\xf4\x02\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponse\x12\x41\n\x08\x43ontrast\x12\x19.corex.v1.ContrastRequest\x1a\x1a.corex.v1.ContrastResponse\x12>\n\x07Portray\x12\x18.corex.v1.PortrayRequest\x1a\x19.corex.v1.PortrayResponse\x12G\n\nWriteSheet\x12\x1b.corex.v1.WriteSheetRequest\x1a\x1c.corex.v1.WriteSheetResponse\x12J\n\x0bReadRatings\x12\x1c.corex.v1.ReadRatingsRequest\x1a\x1d.corex.v1.ReadRatingsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\"2\n\x10VerbalizeRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\"\xfc\x01\n\x08\x46indings\x12\r\n\x05rules\x18\x01 \x03(\t\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x66idelity\x18\x03 \x01(\x0b\x32\x12.corex.v1.Fidelity\x12\r\n\x05notes\x18\x04 \x03(\t\x12\r\n\x05tries\x18\x05 \x01(\r\x12\"\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x11.corex.v1.Changes\x12,\n\x0cverification\x18\x07 \x01(\x0b\x32\x16.corex.v1.Verification\x12)\n\x0bsuggestions\x18\x08 \x03(\x0b\x32\x14.corex.v1.Suggestion\"\xe5\x01\n\x07\x43hanges\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x03(\t\x12\x0f\n\x07removed\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x01(\r\x12)\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12(\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12\x0e\n\x06gained\x18\x06 \x03(\t\x12\x0c\n\x04lost\x18\x07 \x03(\t\x1a\x39\n\x07\x46igures\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03\x66it\x18\x02 \x01(\x01\x12\x0f\n\x07\x63overed\x18\x03 \x01(\r\"k\n\x07\x43luster\x12\r\n\x05rules\x18\x01 \x03(\r\x12\x0c\n\x04size\x18\x02 \x01(\r\x12\x0f\n\x07targets\x18\x03 \x01(\r\x12\x0c\n\x04rare\x18\x04 \x01(\x08\x12\x12\n\nprototypes\x18\x05 \x03(\t\x12\x10\n\x08outliers\x18\x06 \x03(\t\"\xa5\x01\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66indings\x18\x04 \x01(\x0b\x32\x12.corex.v1.Findings\"\x88\x01\n\x0f\x43ontrastRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12-\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponseH\x00\x12\r\n\x05prove\x18\x04 \x01(\x08\x42\x07\n\x05image\">\n\x10\x43ontrastResponse\x12*\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x15.corex.v1.Explanation\"\xf9\x04\n\x0b\x45xplanation\x12\x12\n\x05model\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x16\n\texplainer\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12.\n\x05\x66ired\x18\x05 \x03(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x30\n\x07nearest\x18\x06 \x01(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x32\n\tneighbour\x18\x07 \x01(\x0b\x32\x1f.corex.v1.Explanation.Neighbour\x12\x0c\n\x04text\x18\x08 \x03(\t\x12\x1e\n\x05proof\x18\t \x01(\x0b\x32\x0f.corex.v1.Proof\x1an\n\tCondition\x12\"\n\x07literal\x18\x01 \x01(\x0b\x32\x11.corex.v1.Literal\x12\x12\n\x05holds\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\x0f\n\x07reasons\x18\x04 \x03(\tB\x08\n\x06_holds\x1a\\\n\tRuleCheck\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x33\n\nconditions\x18\x03 \x03(\x0b\x32\x1f.corex.v1.Explanation.Condition\x1aZ\n\tNeighbour\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x12\n\x05model\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05rules\x18\x04 \x03(\rB\x08\n\x06_modelB\x08\n\x06_modelB\x0c\n\n_explainerB\x0e\n\x0c_probability\"\x8f\x01\n\x05Proof\x12\x13\n\x06proved\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.corex.v1.Proof.Step\x1a\x41\n\x04Step\x12\r\n\x05\x64\x65pth\x18\x01 \x01(\r\x12\x0c\n\x04goal\x18\x02 \x01(\t\x12\x12\n\x05holds\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holdsB\t\n\x07_proved\"V\n\x0ePortrayRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x12\n\nreferences\x18\x03 \x01(\r\"7\n\x0fPortrayResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.corex.v1.Portrait\"\xf4\x01\n\x08Portrait\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08positive\x18\x03 \x01(\r\x12\x10\n\x08negative\x18\x04 \x01(\r\x12\r\n\x05ranks\x18\x05 \x03(\r\x12\x30\n\nreferences\x18\x06 \x03(\x0b\x32\x1c.corex.v1.Portrait.Reference\x12(\n\nsuggestion\x18\x07 \x01(\x0b\x32\x14.corex.v1.Suggestion\x1a:\n\tReference\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c\"P\n\x0cSheetOptions\x12\x12\n\x05items\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0c\x64\x65scriptions\x18\x02 \x03(\t\x12\x0c\n\x04seed\x18\x03 \x01(\rB\x08\n\x06_items\"\\\n\x11WriteSheetRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.corex.v1.SheetOptions\"4\n\x12WriteSheetResponse\x12\x1e\n\x05sheet\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Sheet\"D\n\x05Sheet\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04\x66orm\x18\x02 \x01(\t\x12\x1f\n\x03key\x18\x03 \x01(\x0b\x32\x12.corex.v1.SheetKey\"s\n\x08SheetKey\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12&\n\x05items\x18\x02 \x03(\x0b\x32\x17.corex.v1.SheetKey.Item\x1a/\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\",\n\x0bRatingsFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"[\n\x12ReadRatingsRequest\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.corex.v1.SheetKey\x12$\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x15.corex.v1.RatingsFile\"9\n\x13ReadRatingsResponse\x12\"\n\x07ratings\x18\x01 \x01(\x0b\x32\x11.corex.v1.Ratings\"\x99\x01\n\x07Ratings\x12\x0e\n\x06raters\x18\x01 \x01(\r\x12\x10\n\x08rankings\x18\x02 \x01(\r\x12%\n\x05kinds\x18\x03 \x03(\x0b\x32\x16.corex.v1.Ratings.Kind\x12\x12\n\x05\x61lpha\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a\'\n\x04Kind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tmean_rank\x18\x02 \x01(\x01\x42\x08\n\x06_alpha2\xf4\x02\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponse\x12\x41\n\x08\x43ontrast\x12\x19.corex.v1.ContrastRequest\x1a\x1a.corex.v1.ContrastResponse\x12>\n\x07Portray\x12\x18.corex.v1.PortrayRequest\x1a\x19.corex.v1.PortrayResponse\x12G\n\nWriteSheet\x12\x1b.corex.v1.WriteSheetRequest\x1a\x1c.corex.v1.WriteSheetResponse\x12J\n\x0bReadRatings\x12\x1c.corex.v1.ReadRatingsRequest\x1a\x1d.corex.v1.ReadRatingsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.verbalization_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERBALIZEREQUEST']._serialized_start=154
-  _globals['_VERBALIZEREQUEST']._serialized_end=204
-  _globals['_FINDINGS']._serialized_start=207
-  _globals['_FINDINGS']._serialized_end=370
-  _globals['_CHANGES']._serialized_start=373
-  _globals['_CHANGES']._serialized_end=602
-  _globals['_CHANGES_FIGURES']._serialized_start=545
-  _globals['_CHANGES_FIGURES']._serialized_end=602
-  _globals['_CLUSTER']._serialized_start=604
-  _globals['_CLUSTER']._serialized_end=711
-  _globals['_VERBALIZERESPONSE']._serialized_start=714
-  _globals['_VERBALIZERESPONSE']._serialized_end=879
-  _globals['_CONTRASTREQUEST']._serialized_start=882
-  _globals['_CONTRASTREQUEST']._serialized_end=1018
-  _globals['_CONTRASTRESPONSE']._serialized_start=1020
-  _globals['_CONTRASTRESPONSE']._serialized_end=1082
-  _globals['_EXPLANATION']._serialized_start=1085
-  _globals['_EXPLANATION']._serialized_end=1718
-  _globals['_EXPLANATION_CONDITION']._serialized_start=1382
-  _globals['_EXPLANATION_CONDITION']._serialized_end=1492
-  _globals['_EXPLANATION_RULECHECK']._serialized_start=1494
-  _globals['_EXPLANATION_RULECHECK']._serialized_end=1586
-  _globals['_EXPLANATION_NEIGHBOUR']._serialized_start=1588
-  _globals['_EXPLANATION_NEIGHBOUR']._serialized_end=1678
-  _globals['_PROOF']._serialized_start=1721
-  _globals['_PROOF']._serialized_end=1864
-  _globals['_PROOF_STEP']._serialized_start=1788
-  _globals['_PROOF_STEP']._serialized_end=1853
-  _globals['_PORTRAYREQUEST']._serialized_start=1866
-  _globals['_PORTRAYREQUEST']._serialized_end=1952
-  _globals['_PORTRAYRESPONSE']._serialized_start=1954
-  _globals['_PORTRAYRESPONSE']._serialized_end=2009
-  _globals['_PORTRAIT']._serialized_start=2012
-  _globals['_PORTRAIT']._serialized_end=2214
-  _globals['_PORTRAIT_REFERENCE']._serialized_start=2156
-  _globals['_PORTRAIT_REFERENCE']._serialized_end=2214
-  _globals['_SHEETOPTIONS']._serialized_start=2216
-  _globals['_SHEETOPTIONS']._serialized_end=2296
-  _globals['_WRITESHEETREQUEST']._serialized_start=2298
-  _globals['_WRITESHEETREQUEST']._serialized_end=2390
-  _globals['_WRITESHEETRESPONSE']._serialized_start=2392
-  _globals['_WRITESHEETRESPONSE']._serialized_end=2444
-  _globals['_SHEET']._serialized_start=2446
-  _globals['_SHEET']._serialized_end=2514
-  _globals['_SHEETKEY']._serialized_start=2516
-  _globals['_SHEETKEY']._serialized_end=2631
-  _globals['_SHEETKEY_ITEM']._serialized_start=2584
-  _globals['_SHEETKEY_ITEM']._serialized_end=2631
-  _globals['_RATINGSFILE']._serialized_start=2633
-  _globals['_RATINGSFILE']._serialized_end=2677
-  _globals['_READRATINGSREQUEST']._serialized_start=2679
-  _globals['_READRATINGSREQUEST']._serialized_end=2770
-  _globals['_READRATINGSRESPONSE']._serialized_start=2772
-  _globals['_READRATINGSRESPONSE']._serialized_end=2829
-  _globals['_RATINGS']._serialized_start=2832
-  _globals['_RATINGS']._serialized_end=2985
-  _globals['_RATINGS_KIND']._serialized_start=2936
-  _globals['_RATINGS_KIND']._serialized_end=2975
-  _globals['_VERBALIZATIONSERVICE']._serialized_start=2988
-  _globals['_VERBALIZATIONSERVICE']._serialized_end=3360
+  _globals['_VERBALIZEREQUEST']._serialized_start=209
+  _globals['_VERBALIZEREQUEST']._serialized_end=259
+  _globals['_FINDINGS']._serialized_start=262
+  _globals['_FINDINGS']._serialized_end=514
+  _globals['_CHANGES']._serialized_start=517
+  _globals['_CHANGES']._serialized_end=746
+  _globals['_CHANGES_FIGURES']._serialized_start=689
+  _globals['_CHANGES_FIGURES']._serialized_end=746
+  _globals['_CLUSTER']._serialized_start=748
+  _globals['_CLUSTER']._serialized_end=855
+  _globals['_VERBALIZERESPONSE']._serialized_start=858
+  _globals['_VERBALIZERESPONSE']._serialized_end=1023
+  _globals['_CONTRASTREQUEST']._serialized_start=1026
+  _globals['_CONTRASTREQUEST']._serialized_end=1162
+  _globals['_CONTRASTRESPONSE']._serialized_start=1164
+  _globals['_CONTRASTRESPONSE']._serialized_end=1226
+  _globals['_EXPLANATION']._serialized_start=1229
+  _globals['_EXPLANATION']._serialized_end=1862
+  _globals['_EXPLANATION_CONDITION']._serialized_start=1526
+  _globals['_EXPLANATION_CONDITION']._serialized_end=1636
+  _globals['_EXPLANATION_RULECHECK']._serialized_start=1638
+  _globals['_EXPLANATION_RULECHECK']._serialized_end=1730
+  _globals['_EXPLANATION_NEIGHBOUR']._serialized_start=1732
+  _globals['_EXPLANATION_NEIGHBOUR']._serialized_end=1822
+  _globals['_PROOF']._serialized_start=1865
+  _globals['_PROOF']._serialized_end=2008
+  _globals['_PROOF_STEP']._serialized_start=1932
+  _globals['_PROOF_STEP']._serialized_end=1997
+  _globals['_PORTRAYREQUEST']._serialized_start=2010
+  _globals['_PORTRAYREQUEST']._serialized_end=2096
+  _globals['_PORTRAYRESPONSE']._serialized_start=2098
+  _globals['_PORTRAYRESPONSE']._serialized_end=2153
+  _globals['_PORTRAIT']._serialized_start=2156
+  _globals['_PORTRAIT']._serialized_end=2400
+  _globals['_PORTRAIT_REFERENCE']._serialized_start=2342
+  _globals['_PORTRAIT_REFERENCE']._serialized_end=2400
+  _globals['_SHEETOPTIONS']._serialized_start=2402
+  _globals['_SHEETOPTIONS']._serialized_end=2482
+  _globals['_WRITESHEETREQUEST']._serialized_start=2484
+  _globals['_WRITESHEETREQUEST']._serialized_end=2576
+  _globals['_WRITESHEETRESPONSE']._serialized_start=2578
+  _globals['_WRITESHEETRESPONSE']._serialized_end=2630
+  _globals['_SHEET']._serialized_start=2632
+  _globals['_SHEET']._serialized_end=2700
+  _globals['_SHEETKEY']._serialized_start=2702
+  _globals['_SHEETKEY']._serialized_end=2817
+  _globals['_SHEETKEY_ITEM']._serialized_start=2770
+  _globals['_SHEETKEY_ITEM']._serialized_end=2817
+  _globals['_RATINGSFILE']._serialized_start=2819
+  _globals['_RATINGSFILE']._serialized_end=2863
+  _globals['_READRATINGSREQUEST']._serialized_start=2865
+  _globals['_READRATINGSREQUEST']._serialized_end=2956
+  _globals['_READRATINGSRESPONSE']._serialized_start=2958
+  _globals['_READRATINGSRESPONSE']._serialized_end=3015
+  _globals['_RATINGS']._serialized_start=3018
+  _globals['_RATINGS']._serialized_end=3171
+  _globals['_RATINGS_KIND']._serialized_start=3122
+  _globals['_RATINGS_KIND']._serialized_end=3161
+  _globals['_VERBALIZATIONSERVICE']._serialized_start=3174
+  _globals['_VERBALIZATIONSERVICE']._serialized_end=3546
 # @@protoc_insertion_point(module_scope)

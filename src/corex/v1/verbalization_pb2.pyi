@@ -1,8 +1,10 @@
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
+from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import job_pb2 as _job_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
+from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -18,20 +20,24 @@ class VerbalizeRequest(_message.Message):
     def __init__(self, study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ...) -> None: ...
 
 class Findings(_message.Message):
-    __slots__ = ("rules", "theory", "fidelity", "notes", "tries", "changes")
+    __slots__ = ("rules", "theory", "fidelity", "notes", "tries", "changes", "verification", "suggestions")
     RULES_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
     FIDELITY_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     TRIES_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
+    VERIFICATION_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedScalarFieldContainer[str]
     theory: _theory_pb2.Theory
     fidelity: _induction_pb2.Fidelity
     notes: _containers.RepeatedScalarFieldContainer[str]
     tries: int
     changes: Changes
-    def __init__(self, rules: _Optional[_Iterable[str]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., tries: _Optional[int] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ...) -> None: ...
+    verification: _verification_pb2.Verification
+    suggestions: _containers.RepeatedCompositeFieldContainer[_inference_pb2.Suggestion]
+    def __init__(self, rules: _Optional[_Iterable[str]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., tries: _Optional[int] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., suggestions: _Optional[_Iterable[_Union[_inference_pb2.Suggestion, _Mapping]]] = ...) -> None: ...
 
 class Changes(_message.Message):
     __slots__ = ("added", "removed", "kept", "before", "after", "gained", "lost")
@@ -193,7 +199,7 @@ class PortrayResponse(_message.Message):
     def __init__(self, concepts: _Optional[_Iterable[_Union[Portrait, _Mapping]]] = ...) -> None: ...
 
 class Portrait(_message.Message):
-    __slots__ = ("concept", "name", "positive", "negative", "ranks", "references")
+    __slots__ = ("concept", "name", "positive", "negative", "ranks", "references", "suggestion")
     class Reference(_message.Message):
         __slots__ = ("path", "relevance", "jpeg")
         PATH_FIELD_NUMBER: _ClassVar[int]
@@ -209,13 +215,15 @@ class Portrait(_message.Message):
     NEGATIVE_FIELD_NUMBER: _ClassVar[int]
     RANKS_FIELD_NUMBER: _ClassVar[int]
     REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTION_FIELD_NUMBER: _ClassVar[int]
     concept: str
     name: str
     positive: int
     negative: int
     ranks: _containers.RepeatedScalarFieldContainer[int]
     references: _containers.RepeatedCompositeFieldContainer[Portrait.Reference]
-    def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ..., positive: _Optional[int] = ..., negative: _Optional[int] = ..., ranks: _Optional[_Iterable[int]] = ..., references: _Optional[_Iterable[_Union[Portrait.Reference, _Mapping]]] = ...) -> None: ...
+    suggestion: _inference_pb2.Suggestion
+    def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ..., positive: _Optional[int] = ..., negative: _Optional[int] = ..., ranks: _Optional[_Iterable[int]] = ..., references: _Optional[_Iterable[_Union[Portrait.Reference, _Mapping]]] = ..., suggestion: _Optional[_Union[_inference_pb2.Suggestion, _Mapping]] = ...) -> None: ...
 
 class SheetOptions(_message.Message):
     __slots__ = ("items", "descriptions", "seed")

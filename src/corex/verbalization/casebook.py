@@ -1,82 +1,29 @@
-"""A study with its artifacts at hand. Each is read when it is first needed."""
+"""A study with its artifacts at hand."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
 
-import numpy as np
-import shapely
-
-from corex.concepts import Concepts
 from corex.errors import InputError
-from corex.images.frames import load_frames
+from corex.induction.dossier import Dossier
 from corex.induction.examples import Outcomes
-from corex.induction.profiles import Profiles
-from corex.relations.facts import Facts
 from corex.store import Store
 from corex.v1.induction_pb2 import Evidence
 from corex.v1.job_pb2 import Study
 from corex.v1.theory_pb2 import Literal
 from corex.verbalization.pictures import Picture, picture
 from corex.verbalization.sentences import Wording
-from corex.watcher import advance
-
-SHARDS_AT_HAND = 32
 
 
-class Casebook:
+class Casebook(Dossier):
     def __init__(self, study: Study, store: Store) -> None:
-        self.store, self.settings, self.theory = store, study.settings, study.theory
+        super().__init__(store.get_message(study.evidence, Evidence), store)
+        self.settings, self.theory = study.settings, study.theory
+        self.verification = study.verification if study.HasField("verification") else None
         self.fidelity, self.wording = study.evaluation.fidelity, Wording.of(study.settings)
-        self.evidence = evidence = store.get_message(study.evidence, Evidence)
         self.outcomes = Outcomes.load(store, study.evaluation.outcomes)
-        if self.outcomes.fired.shape[1] != len(study.theory.rules):
+        if self.outcomes.fired.shape != (len(self.examples.path), len(study.theory.rules)):
             raise InputError(
                 "The evaluation is not that of this theory. Give the one from Evaluate."
             )
-        self.examples = self.outcomes.examples
-        remember = partial(lru_cache, SHARDS_AT_HAND)
-        self._frames = remember()(lambda shard: load_frames(store, evidence.shards[shard]))
-        self._concepts = remember()(lambda shard: Concepts.load(store, evidence.concepts[shard]))
-
-    @cached_property
-    def profiles(self) -> Profiles:
-        return Profiles.load(self.store, self.evidence.profiles)
-
-    def relevance(self, concept: str) -> np.ndarray:
-        """Per example."""
-        return self.profiles.per_example(concept, self.profiles.relevance)
-
-    def frame(self, example: int) -> np.ndarray:
-        advance()
-        return self._frames(self.examples.shard[example])[self.examples.row[example]]
-
-    def concepts(self, example: int) -> Concepts:
-        """Those of the example's whole shard."""
-        return self._concepts(self.examples.shard[example])
-
-    def facts(self, example: int) -> Facts:
-        shard = Facts.load(self.store, self.evidence.facts[self.examples.shard[example]])
-        return shard.of_frame(self.examples.row[example])
-
-    def regions(self, example: int, concept: str) -> shapely.MultiPolygon:
-        found = self.concepts(example)
-        own = found.frame == self.examples.row[example]
-        regions = found.regions[own & (found.channel == found.vocabulary.find(concept))]
-        return regions[0] if len(regions) else shapely.MultiPolygon()
-
-    def best(
-        self, among: np.ndarray, count: int, concepts: Sequence[str], *keys: np.ndarray
-    ) -> np.ndarray:
-        """Examples that differ, from the highest keys down, of which the last counts most.
-
-        Those with regions for the `concepts` come before all others.
-        """
-        placed = [self.profiles.per_example(name, self.profiles.placed) for name in concepts]
-        order = np.lexsort([*keys, np.sum([np.zeros_like(among), *placed], 0)])[::-1]
-        ranked = order[among[order]]
-        return ranked[np.sort(np.unique(self.examples.content[ranked], return_index=True)[1])][
-            :count
-        ]
 
     def picture(
         self, example: int, concepts: Sequence[str] = (), literals: Sequence[Literal] = ()
