@@ -8,13 +8,17 @@ if TYPE_CHECKING:
     from corex.api import explain as explain
     from corex.api import explain_classes as explain_classes
     from corex.api import heatmaps as heatmaps
+    from corex.api import inspect as inspect
     from corex.audits import ablate as ablate
     from corex.audits import describe_concepts as describe_concepts
     from corex.audits import export as export
     from corex.audits import name_concepts as name_concepts
     from corex.audits import rating_sheet as rating_sheet
     from corex.audits import relearn as relearn
+    from corex.audits import repair as repair
     from corex.audits import score_ratings as score_ratings
+    from corex.audits import suggest_names as suggest_names
+    from corex.audits import verify as verify
     from corex.audits import why as why
     from corex.client import Client as Client
     from corex.errors import CorexError as CorexError
@@ -27,9 +31,9 @@ if TYPE_CHECKING:
 _MODULES = {
     name: module
     for module, names in {
-        "api": "apply explain explain_classes heatmaps",
+        "api": "apply explain explain_classes heatmaps inspect",
         "audits": "ablate describe_concepts export name_concepts rating_sheet relearn "
-        "score_ratings why",
+        "repair score_ratings suggest_names verify why",
         "client": "Client",
         "errors": "CorexError InputError",
         "fitting": "fit_head",

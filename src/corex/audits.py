@@ -13,11 +13,12 @@ from corex.desk import Desk
 from corex.forms import read_forms, save_sheet, sheet_options
 from corex.local import finish
 from corex.names import keep_names, naming_of
-from corex.output import EXPORT, REFERENCES, RUN, as_json, check_folder, write_folder
+from corex.output import EXPORT, REFERENCES, REPAIRED, RUN, as_json, check_folder, write_folder
 from corex.paths import PathLike, printable, read_file
 from corex.runs import DOCUMENTS, Run
 from corex.settings import listed, relearning
-from corex.store import FORMAT
+from corex.store import FORMAT, NETWORK_FILE
+from corex.suggesting.words import words_of
 from corex.v1.verbalization_pb2 import WriteSheetRequest
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.export import EXPORTS, exported
@@ -50,21 +51,97 @@ def relearn(
     tolerance: float | None = None,
     time_limit: float | None = None,
     domain: PathLike | None = None,
+    verify: str | None = None,
     out: PathLike | None = None,
+    device: str = "auto",
     store: PathLike | None = None,
     progress: bool = False,
 ) -> Run:
     """Learn again from the stored facts. Constraints add to the run's, and `allow` lifts one."""
     wishes = relearning(
-        forbid, require, allow, learner, max_literals, time_limit, domain, tolerance
+        forbid,
+        require,
+        allow,
+        learner=learner,
+        max_literals=max_literals,
+        tolerance=tolerance,
+        time_limit=time_limit,
+        domain=domain,
+        verify=verify,
     )
     if out is not None:
         check_folder(Path(out), RUN)
-    desk = Desk(run, store, progress=progress)
+    desk = Desk(run, store, device, progress)
     order = inquiries.relearning_order(desk.study(), desk.evidence, wishes)
     new = desk.here.run_of(finish(pipeline.relearn(order, desk.runner)))
     if out is not None:
         new.save(out)
+    return new
+
+
+def verify(
+    run: Run | PathLike,
+    *,
+    sample: int | None = None,
+    out: PathLike | None = None,
+    device: str = "auto",
+    store: PathLike | None = None,
+    progress: bool = False,
+) -> Document:
+    """Whether each concept and relation is a real reason, and which concepts are shortcuts.
+
+    `out` gets the run with its rules revised by these verdicts.
+    """
+    if out is not None:
+        check_folder(Path(out), RUN)
+    desk = Desk(run, store, device, progress)
+    study, new = desk.study(), desk.run
+    order = inquiries.verifying_order(study, desk.evidence, sample)
+    if not study.HasField("verification") or order.settings != study.settings:
+        new = desk.here.run_of(finish(pipeline.relearn(order, desk.runner)))
+    if out is not None:
+        new.save(out)
+    return {key: new.result[key] for key in ("format", "rules", "fidelity")} | new.verification
+
+
+def repair(
+    run: Run | PathLike,
+    out: PathLike,
+    *,
+    mask: str | Iterable[str] = (),
+    refit: bool = False,
+    device: str = "auto",
+    store: PathLike | None = None,
+    progress: bool = False,
+) -> Document:
+    """Save the model without some concepts, by default the shortcuts', and compare the two."""
+    check_folder(Path(out), REPAIRED)
+    desk = Desk(run, store, device, progress)
+    request = inquiries.repair_request(desk.study(), listed(mask), refit)
+    repaired = finish(desk.runner.one(stages.REPAIR_MODEL, request))
+    index = {"format": FORMAT} | document(repaired.repair)
+    files = {REPAIRED.index: as_json(index), NETWORK_FILE: desk.store.get(repaired.network)}
+    write_folder(Path(out), REPAIRED, files)
+    return index
+
+
+def suggest_names(
+    run: Run | PathLike,
+    concepts: str | Iterable[str] = (),
+    *,
+    words: PathLike | Iterable[str] | None = None,
+    device: str = "auto",
+    store: PathLike | None = None,
+) -> Run:
+    """Have an image-text model suggest names. A run that is given as a folder is rewritten.
+
+    `words` is a file with one on each line, or a list.
+    """
+    given, desk = words_of(words), Desk(run, store, device)
+    order = inquiries.suggestion_order(desk.study(), listed(concepts), given)
+    new = desk.run_of(finish(pipeline.suggest(order, desk.runner)))
+    if not isinstance(run, Run):
+        new.save(run, DOCUMENTS)
     return new
 
 

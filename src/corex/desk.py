@@ -59,5 +59,9 @@ class Desk:
 
     def rewritten(self, study: Study) -> Run:
         """The same run, with its documents written anew from `study`."""
-        run = self.here.run_of(finish(pipeline.verbalize(study, self.runner)))
+        return self.run_of(finish(pipeline.verbalize(study, self.runner)))
+
+    def run_of(self, conclusion: pipeline.Conclusion) -> Run:
+        """With the timings of the run that was opened."""
+        run = self.here.run_of(conclusion)
         return replace(run, result=run.result | {"seconds": self.run.result.get("seconds", {})})

@@ -11,10 +11,12 @@ from corex.induction.constraints import spelled
 from corex.induction.theories import concepts_of
 from corex.pipeline import Runner
 from corex.settings import Settings, whole
+from corex.suggesting.words import checked_words
 from corex.v1.crp_pb2 import ExamineRequest, ExamineResponse
 from corex.v1.gateway_pb2 import Relearning
 from corex.v1.induction_pb2 import Evidence
-from corex.v1.job_pb2 import AblationOrder, Order, Study
+from corex.v1.inference_pb2 import RepairModelRequest, SuggestNamesRequest
+from corex.v1.job_pb2 import AblationOrder, Order, Study, SuggestionOrder
 from corex.v1.verbalization_pb2 import ContrastRequest, Explanation, Portrait, PortrayRequest
 from corex.verbalization.portraits import MAX_CROPS, MAX_REFERENCES, REFERENCES
 
@@ -23,7 +25,7 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
     """The new constraints join the study's, once those that are allowed again are taken out."""
     order = Order(settings=study.settings, evidence=evidence)
     earlier, layers = study.settings.learner, study.settings.layers
-    lifted = spelled(wishes.allow, layers)
+    lifted, tested = spelled(wishes.allow, layers), study.settings.verification
     if unknown := lifted - {*earlier.forbid, *earlier.require}:
         raise InputError(
             f"{min(unknown)} is no constraint of this run, so it cannot be lifted. "
@@ -43,8 +45,12 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
         forbid={*earlier.forbid} - lifted | spelled(wishes.forbid, layers),
         require={*earlier.require} - lifted | spelled(wishes.require, layers),
         domain=given.get("domain"),
+        # Erasing each concept takes far longer than learning does.
+        verify=given.get("verify", "none" if tested.verify == "none" else "relations"),
+        sample=tested.sample,
     ).message()
     order.settings.learner.CopyFrom(new.learner)
+    order.settings.verification.CopyFrom(new.verification)
     if new.HasField("domain"):
         order.settings.domain.CopyFrom(new.domain)
         del order.evidence.facts[:]
@@ -52,6 +58,45 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
         Evidence.Earlier(theory=study.theory, evaluation=study.evaluation)
     )
     return order
+
+
+def verifying_order(study: Study, evidence: Evidence, sample: int | None) -> Order:
+    theory = study.learned if study.HasField("verification") else study.theory
+    order = Order(settings=study.settings, evidence=evidence, theory=theory)
+    size = study.settings.verification.sample if sample is None else sample
+    order.settings.verification.CopyFrom(Settings(sample=size).message().verification)
+    return order
+
+
+def repair_request(study: Study, mask: Sequence[str], refit: bool) -> RepairModelRequest:
+    """Without a `mask`, the concepts of the study's shortcuts."""
+    flagged = [name for own in study.verification.shortcuts for name in own.concepts]
+    if not (concepts := _spelled(mask, study) or flagged):
+        found = "has no shortcut" if study.HasField("verification") else "was not verified"
+        raise InputError(f"This run {found}, so there is nothing to mask. Give --mask CONCEPT.")
+    settings = study.settings
+    return RepairModelRequest(
+        network=settings.network,
+        evidence=study.evidence,
+        decision=settings.decision,
+        layers=settings.layers,
+        masks=settings.masks,
+        concepts=concepts,
+        refit=refit,
+        seed=settings.split.seed,
+    )
+
+
+def suggestion_order(
+    study: Study, concepts: Sequence[str], words: Sequence[str]
+) -> SuggestionOrder:
+    """Without `concepts`, those of the rules, and the first of each shortcut."""
+    flagged = [own.concepts[0] for own in study.verification.shortcuts]
+    names = _spelled(concepts, study) or dict.fromkeys(concepts_of(study.theory) + flagged)
+    request = SuggestNamesRequest(
+        evidence=study.evidence, concepts=names, words=checked_words(words) if words else ()
+    )
+    return SuggestionOrder(study=study, request=request)
 
 
 def ablation_order(study: Study, evidence: Evidence, controls: int | None) -> AblationOrder:
@@ -95,10 +140,13 @@ async def portray(
     study: Study, concepts: Sequence[str], references: int | None, run: Runner
 ) -> Sequence[Portrait]:
     """Without `concepts`, those of the rules."""
-    given = dict.fromkeys(own_name(name.strip(), study.settings.layers) for name in concepts)
-    names = list(given) or concepts_of(study.theory)
+    names = _spelled(concepts, study) or concepts_of(study.theory)
     if references is None:
         references = min(REFERENCES, MAX_CROPS // max(len(names), 1))
     count = whole("references", references, 0, MAX_REFERENCES)
     request = PortrayRequest(study=study, concepts=names, references=count)
     return (await run.one(stages.PORTRAY, request)).concepts
+
+
+def _spelled(concepts: Sequence[str], study: Study) -> list[str]:
+    return list(dict.fromkeys(own_name(name.strip(), study.settings.layers) for name in concepts))

@@ -79,13 +79,15 @@ class LocalRunner(pipeline.Runner):
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
-        responses = []
+        responses, unit = [], "image" if stage.sharded else "test"
+        # From the end, since a shard without a readable image drops out after decoding.
+        ends = self.ends[-len(requests) :] if stage.sharded else range(1, len(requests) + 1)
+        total = ends[-1] if stage.sharded or len(requests) > 1 else None
         with (
-            self.here.progress.stage(stage.label, self.ends[-1] if stage.sharded else None) as bar,
+            self.here.progress.stage(stage.label, total, unit) as bar,
             watching(Watcher(bar.update)),
         ):
-            # From the end, since a shard without a readable image drops out after decoding.
-            for request, end in zip(requests, self.ends[-len(requests) :], strict=True):
+            for request, end in zip(requests, ends, strict=True):
                 responses.append(self.here.call(stage, request))
                 bar.update(end - bar.n)  # a remembered shard reports no images
         return responses

@@ -53,5 +53,6 @@ def _recall(store: Store, key: str, response_type: type[Response]) -> Response |
         response = response_type.FromString(data)
     except DecodeError:
         return None
-    artifacts = (value for _, value in response.ListFields() if isinstance(value, Artifact))
+    fields = (value if field.is_repeated else [value] for field, value in response.ListFields())
+    artifacts = (value for values in fields for value in values if isinstance(value, Artifact))
     return response if all(map(store.has, artifacts)) else None

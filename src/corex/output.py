@@ -29,6 +29,7 @@ RUN = FolderKind(
     "result.json", "fidelity", ("report.html", "theory.pl", EVIDENCE_FILE, NETWORK_FILE)
 )
 HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
+REPAIRED = FolderKind("repair.json", "masked", (NETWORK_FILE,))
 CLASSES = FolderKind("classes.json", "classes")
 REFERENCES = FolderKind("concepts.json", "concepts", listing="pictures")
 EXPORT = FolderKind("export.json", "exported", listing="exported")

@@ -28,13 +28,21 @@ from corex.v1.induction_pb2 import (
     Evidence,
     GatherRequest,
     InduceRequest,
+    JudgeRequest,
+    JudgeResponse,
     PlanAblationRequest,
+    PlanVerificationRequest,
     ScoreAblationRequest,
     SplitRequest,
     SplitSettings,
 )
-from corex.v1.inference_pb2 import DecodeRequest, PredictMaskedRequest, PredictRequest
-from corex.v1.job_pb2 import AblationOrder, Job, JobSettings, Order, Study
+from corex.v1.inference_pb2 import (
+    DecodeRequest,
+    PredictEditedRequest,
+    PredictMaskedRequest,
+    PredictRequest,
+)
+from corex.v1.job_pb2 import AblationOrder, Job, JobSettings, Order, Study, SuggestionOrder
 from corex.v1.relations_pb2 import ReadDomainRequest, RelateRequest
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
@@ -111,8 +119,10 @@ async def explain(job: Job, run: Runner) -> Conclusion:
 
 
 async def relearn(order: Order, run: Runner) -> Conclusion:
-    """Learn from the evidence of an earlier run."""
+    """Learn from the evidence of an earlier run, or only verify the order's theory on it."""
     settings, evidence = copy.deepcopy(order.settings), copy.deepcopy(order.evidence)
+    if order.HasField("theory"):
+        return await _settle(settings, evidence, order.theory, run)
     await _check_learner(settings, run)
     await _prepare_learning(settings, run)
     if not evidence.facts:
@@ -150,6 +160,16 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
     )
     scored.ablation.notes.extend(masking_notes(settings.masks))
     return scored.ablation
+
+
+async def suggest(order: SuggestionOrder, run: Runner) -> Conclusion:
+    """The study's documents anew. Earlier suggestions for other concepts stay."""
+    study = copy.deepcopy(order.study)
+    found = (await run.one(stages.SUGGEST_NAMES, order.request)).suggestions
+    latest = {own.concept: own for own in (*order.study.settings.suggestions, *found)}
+    del study.settings.suggestions[:]
+    study.settings.suggestions.extend(latest.values())
+    return await verbalize(study, run)
 
 
 async def apply(job: Job, theory: Theory, run: Runner) -> EvaluateResponse:
@@ -246,7 +266,55 @@ async def _conclude(settings: JobSettings, evidence: Evidence, run: Runner) -> C
         stages.INDUCE,
         InduceRequest(examples=evidence.examples, facts=evidence.facts, settings=settings.learner),
     )
-    return await verbalize(await score(settings, evidence, learned.theory, run), run)
+    return await _settle(settings, evidence, learned.theory, run)
+
+
+async def _settle(
+    settings: JobSettings, evidence: Evidence, learned: Theory, run: Runner
+) -> Conclusion:
+    """Only the final theory meets the held-out images."""
+    if settings.verification.verify == "none":
+        return await verbalize(await score(settings, evidence, learned, run), run)
+    if not evidence.HasField("profiles"):
+        request = GatherRequest(evidence=evidence, network=settings.network)
+        evidence.profiles.CopyFrom((await run.one(stages.GATHER, request)).profiles)
+    judged = await _verify(settings, evidence, learned, run)
+    study = await score(settings, evidence, judged.theory, run)
+    study.verification.CopyFrom(judged.verification)
+    study.learned.CopyFrom(learned)
+    return await verbalize(study, run)
+
+
+async def _verify(
+    settings: JobSettings, evidence: Evidence, theory: Theory, run: Runner
+) -> JudgeResponse:
+    seen = copy.deepcopy(evidence)
+    for history in ("format", "tries", "earlier"):
+        seen.ClearField(history)
+    plan = await run.one(
+        stages.PLAN_VERIFICATION,
+        PlanVerificationRequest(
+            evidence=seen,
+            theory=theory,
+            settings=settings.verification,
+            relations=settings.relations,
+            seed=settings.split.seed,
+        ),
+    )
+    requests = [
+        PredictEditedRequest(
+            network=settings.network,
+            probe=plan.probes[index],
+            decision=settings.decision,
+            masks=settings.masks,
+        )
+        for index in plan.runnable
+    ]
+    predictions = await run.each(stages.PREDICT_EDITED, requests) if requests else []
+    request = JudgeRequest(
+        evidence=seen, theory=theory, learner=settings.learner, plan=plan, predictions=predictions
+    )
+    return await run.one(stages.JUDGE, request)
 
 
 def _prediction(settings: JobSettings, shard: Artifact) -> PredictRequest:

@@ -47,6 +47,11 @@ class Run:
         return self.result["clusters"]
 
     @property
+    def verification(self) -> dict[str, Any]:
+        """Empty if the rules were not verified."""
+        return self.result["verification"] or {}
+
+    @property
     def theory(self) -> Theory:
         return read_theory(self.result)
 
@@ -137,5 +142,5 @@ def _saved_archive(file: Path, settings: JobSettings) -> Archive:
 
 def _substance(settings: JobSettings) -> JobSettings:
     """Without what only changes the wording."""
-    wording = ("model_name", "language", "names")
+    wording = ("model_name", "language", "names", "suggestions")
     return JobSettings(**{f.name: own for f, own in settings.ListFields() if f.name not in wording})

@@ -22,12 +22,14 @@ from corex.v1.induction_pb2 import LearnerSettings, SplitSettings
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.relations_pb2 import Domain, RelationSettings
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Theory
+from corex.v1.verification_pb2 import VerifySettings
 
 CONCEPTS = 25
 HOLDOUT = 0.3
 MAX_LITERALS = 256
 MAX_LAYERS = 8
 MAX_REQUIRED = 8
+MIN_SAMPLE, MAX_SAMPLE = 5, 256
 _OPTION_OF_FIELD = {
     "layers": "layer",
     "count": "concepts",
@@ -57,6 +59,8 @@ class Settings:
     require: str | Iterable[str] = ()
     mask: str | Iterable[str] = ()
     domain: str | None = None  # the text of a Prolog program
+    verify: str = "all"
+    sample: int = 16
     language: str = "en"
     holdout: float = HOLDOUT
     groups: str | None = None
@@ -73,6 +77,7 @@ class Settings:
     def message(self) -> JobSettings:
         """Checked as far as it can be without the model, whose fields are left empty."""
         check_choice("language", self.language, Words._fields)
+        check_choice("verify", self.verify, ("all", "relations", "none"))
         if self.domain is not None:
             check_program(self.domain)
         return JobSettings(
@@ -83,6 +88,9 @@ class Settings:
             masks=self._masks(),
             domain=None if self.domain is None else Domain(program=self.domain),
             language=self.language,
+            verification=VerifySettings(
+                verify=self.verify, sample=whole("sample", self.sample, MIN_SAMPLE, MAX_SAMPLE)
+            ),
         )
 
     def _concepts(self) -> ConceptSettings:
@@ -158,15 +166,12 @@ def relearning(
     forbid: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     allow: str | Iterable[str] = (),
-    learner: str | None = None,
-    max_literals: int | None = None,
-    time_limit: float | None = None,
-    domain: PathLike | None = None,
-    tolerance: float | None = None,
+    **options: Any,
 ) -> Relearning:
     """From a library call."""
-    options = {"learner": learner, "max_literals": max_literals, "time_limit": time_limit}
-    checked = explain_options(options | {"domain": domain, "tolerance": tolerance})
+    if unknown := options.keys() - Relearning.DESCRIPTOR.fields_by_name.keys():
+        raise TypeError(f"Learning again has no option {min(unknown)!r}.")
+    checked = explain_options(options)
     return Relearning(
         forbid=map(str, parse_constraints(forbid)),
         require=map(str, parse_constraints(require)),
@@ -187,8 +192,8 @@ def _read_domain(file: PathLike) -> str:
 def options_in(settings: JobSettings) -> dict[str, Any]:
     """The reverse of `Settings.message`, without the fields that are empty."""
     options: dict[str, Any] = {"relations": ["none"]} if settings.HasField("relations") else {}
-    for part in (settings.concepts, settings.relations, settings.split, settings.learner):
-        for field, value in part.ListFields():
+    for part in ("concepts", "relations", "split", "learner", "verification"):
+        for field, value in getattr(settings, part).ListFields():
             options[_OPTION_OF_FIELD.get(field.name, field.name)] = value
     others = {
         "mask": concepts_masked(settings.masks),

@@ -184,3 +184,43 @@ READ_RATINGS = Stage(
     "ratings",
     "corex.verbalization.ratings:read_ratings",
 )
+PLAN_VERIFICATION = Stage(
+    induction_pb2.PlanVerificationRequest,
+    induction_pb2.PlanVerificationResponse,
+    "verification",
+    "corex.verification.planning:plan_verification",
+)
+PREDICT_EDITED = Stage(
+    inference_pb2.PredictEditedRequest,
+    inference_pb2.PredictEditedResponse,
+    "verification",
+    "corex.inference.stage:predict_edited",
+    uses_networks=True,
+)
+JUDGE = Stage(
+    induction_pb2.JudgeRequest,
+    induction_pb2.JudgeResponse,
+    "verification",
+    "corex.verification.judging:judge",
+)
+REPAIR_MODEL = Stage(
+    inference_pb2.RepairModelRequest,
+    inference_pb2.RepairModelResponse,
+    "repair",
+    "corex.inference.repair:repair_model",
+    uses_networks=True,
+)
+SUGGEST_NAMES = Stage(
+    inference_pb2.SuggestNamesRequest,
+    inference_pb2.SuggestNamesResponse,
+    "names",
+    "corex.suggesting.stage:suggest_names",
+    uses_networks=True,
+)
+INSPECT = Stage(
+    crp_pb2.InspectRequest,
+    crp_pb2.InspectResponse,
+    "model",
+    "corex.crp.inspection:inspect",
+    uses_networks=True,
+)

@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from corex.crp import moments
+from corex.crp import moments, regions
 from corex.crp.flow import DenseFlow, Path
 from corex.crp.operators import flatten, unflatten
 from corex.crp.rules import composite_named
@@ -44,6 +44,12 @@ class NativeAttribution:
         head = DenseFlow(engine.head.steps(self.values), outputs, engine.sizes)
         self.neuron_relevance = head.down(start[None]).view(-1, engine.layer.shape[1])
         self.relevance = self.neuron_relevance.sum(0)
+
+    @torch.inference_mode()
+    def even_out(self) -> None:
+        """From now on, a heatmap shows all places where its concept counts, either way."""
+        activation = flatten(self.values[self.engine.layer.name]).view_as(self.neuron_relevance)
+        self.neuron_relevance *= regions.evening(self.neuron_relevance, activation)
 
     @torch.inference_mode()
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:

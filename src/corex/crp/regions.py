@@ -32,6 +32,15 @@ def without_collapsed(heatmaps: torch.Tensor) -> torch.Tensor:
     return heatmaps.masked_fill(collapsed[:, None, None], 0) if collapsed.any() else heatmaps
 
 
+def evening(relevance: torch.Tensor, activation: torch.Tensor) -> torch.Tensor:
+    """The signs, [position, channel], that make a head weigh each channel one way in all places.
+
+    A head that knows places may count one half of a part for the target, and the other against.
+    """
+    ways = relevance * activation.sign()
+    return torch.where(ways * ways.sum(0) < 0, -1, 1)
+
+
 def find_regions(
     heatmaps: torch.Tensor, signs: torch.Tensor, frame: tuple[int, int], spacing: float
 ) -> list[shapely.MultiPolygon]:

@@ -87,7 +87,7 @@ def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> Pr
     )
 
 
-@remembered(FindConceptsResponse, version=2)
+@remembered(FindConceptsResponse, version=3)
 def find_concepts(
     request: FindConceptsRequest, store: Store, networks: NetworkCache
 ) -> FindConceptsResponse:
@@ -140,6 +140,7 @@ def _regions(
     size: tuple[int, int],
     settings: ConceptSettings,
 ) -> list[shapely.MultiPolygon]:
+    attribution.even_out()
     if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
         maps = attribution.fast_heatmaps(channels, regions.grid_for(size))
     else:

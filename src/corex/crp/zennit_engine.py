@@ -4,9 +4,12 @@ zennit picks rules by module class, and gives the plain gradient to whatever it 
 gets the traced network, rebuilt from modules whose classes select the right rules.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from crp.attribution import CondAttribution
+from crp.concepts import ChannelConcept
 from torch import nn
 from zennit import composites
 from zennit.core import Composite
@@ -14,6 +17,7 @@ from zennit.layer import Sum
 from zennit.rules import Epsilon
 from zennit.types import Linear
 
+from corex.crp import regions
 from corex.crp.rules import sees_pixels
 from corex.errors import InputError
 from corex.models.graph import INPUT, Network, Node
@@ -117,6 +121,16 @@ class ZennitAttribution:
             )
         self.logits = whole.prediction[0].detach()
         self.relevance = whole.relevances[engine.layer][0].sum((1, 2))
+        self._neurons = whole.relevances[engine.layer][0], whole.activations[engine.layer][0]
+
+    def even_out(self) -> None:
+        signs = regions.evening(*(own.flatten(1).T for own in self._neurons))
+
+        def mask_map(row: int, channels: list[int], layer: str) -> Callable:
+            mask = ChannelConcept.mask(row, channels, layer)
+            return lambda relevance: mask(relevance * signs.T.reshape(relevance.shape))
+
+        self.options["mask_map"] = mask_map
 
     @torch.enable_grad()
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:

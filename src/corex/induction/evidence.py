@@ -26,7 +26,7 @@ def gather(request: GatherRequest, store: Store) -> GatherResponse:
         evidence.profiles.CopyFrom(profiles.save(store))
     evidence.format = FORMAT
     evidence.tries[:] = _all_tries(request, store)
-    return GatherResponse(evidence=store.put_message(evidence))
+    return GatherResponse(evidence=store.put_message(evidence), profiles=evidence.profiles)
 
 
 def artifacts_of(evidence: Evidence) -> list[Artifact]:

@@ -1,20 +1,30 @@
-"""The inference stages: the model's decision on each frame, as it is or under many masks."""
+"""The inference stages: the model's decision on each frame, as it is, masked or edited."""
 
+from functools import lru_cache
+
+import numpy as np
 import pyarrow as pa
 
 from corex.decision import margin
+from corex.errors import InputError
 from corex.images.frames import load_frames
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
+from corex.models.graph import Network
 from corex.models.masking import Variants, masked
 from corex.store import Store
+from corex.v1.common_pb2 import Artifact, Decision
 from corex.v1.inference_pb2 import (
     MaskingPlan,
+    PredictEditedRequest,
+    PredictEditedResponse,
     PredictMaskedRequest,
     PredictMaskedResponse,
     PredictRequest,
     PredictResponse,
 )
+from corex.v1.verification_pb2 import Probe
+from corex.verification.editing import edited
 from corex.watcher import advance
 
 
@@ -24,8 +34,7 @@ def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> Pr
     network = masked(networks.get(request.network), request.masks)
     margins = []
     for frame in load_frames(store, request.frames):
-        logits = network(network.normalise(frame))
-        margins.append(margin(request.decision, logits.flatten().cpu().numpy()))
+        margins.append(margin_on(frame, network, request.decision))
         advance(1)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))
 
@@ -44,3 +53,25 @@ def predict_masked(
         margins.append([margin(base.decision, own) for own in logits])
         advance(1)
     return PredictMaskedResponse(margins=store.put_table(pa.table({"margins": margins})))
+
+
+@remembered(PredictEditedResponse, version=1)
+@plain_torch()
+def predict_edited(
+    request: PredictEditedRequest, store: Store, networks: NetworkCache
+) -> PredictEditedResponse:
+    probe = store.get_message(request.probe, Probe)
+    network = masked(networks.get(request.network), request.masks)
+    frames = lru_cache(1)(lambda digest: load_frames(store, Artifact(digest=digest)))
+    margins = []
+    for trial in probe.trials:
+        if trial.row >= len(shard := frames(trial.frames.digest)):
+            raise InputError("The probe names no frame of its shard. Give the one from the plan.")
+        versions = (edited(shard[trial.row], edit) for edit in trial.edits)
+        margins.append([margin_on(frame, network, request.decision) for frame in versions])
+        advance()
+    return PredictEditedResponse(margins=store.put_table(pa.table({"margins": margins})))
+
+
+def margin_on(frame: np.ndarray, network: Network, decision: Decision) -> float:
+    return margin(decision, network(network.normalise(frame)).flatten().cpu().numpy())

@@ -20,6 +20,21 @@ def masked(network: Network, masks: Iterable[Mask]) -> Network:
     return _scaled(network, factors) if factors else network
 
 
+def masked_for_good(network: Network, masks: Iterable[Mask]) -> Network:
+    """To be saved. A layer's name now stands for its masked output, which can be masked again."""
+    factors = _factors(network, masks)
+    scaled = _scaled(network, factors)
+    added = (scaled.nodes.keys() | scaled.weights) - (network.nodes.keys() | network.weights)
+    names = {name: f"{name}_{len(network.nodes)}" for name in added}
+    outputs = {name: names[_masking(name)] for name in factors}
+    return replace(
+        scaled,
+        nodes={names.get(key, key): node.renamed(names) for key, node in scaled.nodes.items()},
+        weights={names.get(key, key): value for key, value in scaled.weights.items()},
+        layers={path: outputs.get(name, name) for path, name in network.layers.items()},
+    )
+
+
 class Variants:
     """One network under many masks. What lies below all of them runs once for each image."""
 

@@ -36,7 +36,7 @@ def _aligned(en: str, de: str, mirror: str, axis: int, way: int) -> Relation:
     words = Words(f"{{a}} is {en} {{b}}", f"{{a}} {de} {{b}} liegt")
 
     def test(scene: Scene) -> np.ndarray:
-        return way * scene.centres[:, axis, None] > way * scene.centres[:, axis]
+        return way * scene.a.centres[:, axis, None] > way * scene.b.centres[:, axis]
 
     return Relation("alignment", words, test, mirror)
 
@@ -60,8 +60,8 @@ def _matching(patterns: tuple[str, ...]) -> Callable[[Scene], np.ndarray]:
 
 def _amid(axis: int, en: str, de: str) -> Relation:
     def test(scene: Scene) -> np.ndarray:
-        low, high = scene.part_extent[:, :, axis, None]
-        return (low < scene.centres[:, axis]) & (scene.centres[:, axis] < high)
+        low, high = scene.a.part_extent[:, :, axis, None]
+        return (low < scene.b.centres[:, axis]) & (scene.b.centres[:, axis] < high)
 
     words = Words(
         f"{{b}} is {en} between two regions of {{a}}",

@@ -7,30 +7,53 @@ import numpy as np
 import shapely
 
 
-class Scene:
-    """Coordinates are pixels of the frame, with y downwards."""
+class Shapes:
+    """One non-empty MultiPolygon each, in pixels of the frame, with y downwards."""
 
-    def __init__(self, regions: np.ndarray, close_range: float, center_radius: float) -> None:
-        """`regions` holds one non-empty MultiPolygon per concept."""
+    def __init__(self, regions: np.ndarray) -> None:
         shapely.prepare(regions)
-        self.regions = regions
+        self.regions, self.points = regions, shapely.centroid(regions)
+        self.centres = shapely.get_coordinates(self.points)
+
+    @cached_property
+    def part_extent(self) -> np.ndarray:
+        """[lowest or highest, shape, x or y] among the centroids of a shape's regions."""
+        parts, owners = shapely.get_parts(self.regions, return_index=True)
+        centres = shapely.get_coordinates(shapely.centroid(parts))
+        starts = np.searchsorted(owners, np.arange(len(self.regions)))
+        return np.stack(
+            [np.minimum.reduceat(centres, starts), np.maximum.reduceat(centres, starts)]
+        )
+
+
+class Scene:
+    """Each A is one of the `regions`, and each B another of them, or else one of the `others`."""
+
+    def __init__(
+        self,
+        regions: np.ndarray,
+        close_range: float,
+        center_radius: float,
+        others: np.ndarray | None = None,
+    ) -> None:
+        self.a = Shapes(regions)
+        self.b = self.a if others is None else Shapes(others)
         self.close_range, self.center_radius = close_range, center_radius
-        self._points = shapely.centroid(regions)
-        self.centres = shapely.get_coordinates(self._points)
-        self._pairs = np.triu_indices(len(regions), 1)
+        pairs = np.ones((len(self.a.regions), len(self.b.regions)), bool)
+        self._measured = np.triu(pairs, 1) if others is None else pairs
+        first, second = self._measured.nonzero()
+        self._pairs = self.a.regions[first], self.b.regions[second]
 
     @cached_property
     def close(self) -> np.ndarray:
-        first, second = self._pairs
-        close = np.zeros((len(self.regions),) * 2, bool)
+        close = np.zeros_like(self._measured)
         # dwithin allows the range itself, and the relation does not.
-        limit = np.nextafter(self.close_range, 0)
-        close[first, second] = shapely.dwithin(self.regions[first], self.regions[second], limit)
-        return close | close.T
+        close[self._measured] = shapely.dwithin(*self._pairs, np.nextafter(self.close_range, 0))
+        return close | close.T if self.a is self.b else close
 
     @cached_property
     def at_centre(self) -> np.ndarray:
-        return shapely.dwithin(self.regions, self._points[:, None], self.center_radius)
+        return shapely.dwithin(self.b.regions, self.a.points[:, None], self.center_radius)
 
     @cached_property
     def sectors(self) -> np.ndarray:
@@ -38,22 +61,13 @@ class Scene:
 
         Sector 0 points right, and they turn clockwise on the screen.
         """
-        reach = 2 * np.hypot(*np.ptp(shapely.total_bounds(self.regions).reshape(2, 2), axis=0))
+        bounds = shapely.total_bounds(np.append(self.a.regions, self.b.regions))
+        reach = 2 * np.hypot(*np.ptp(bounds.reshape(2, 2), axis=0))
         angles = (np.arange(9) - 0.5) * np.pi / 4
         rays = reach * np.stack([np.cos(angles), np.sin(angles)], 1)
         corners = np.stack([np.zeros((8, 2)), rays[:-1], rays[1:]], 1)
-        triangles = shapely.polygons(self.centres[:, None, None] + corners)
-        return shapely.intersects(self.regions, triangles[:, :, None])
-
-    @cached_property
-    def part_extent(self) -> np.ndarray:
-        """[lowest or highest, concept, x or y] among the centroids of a concept's regions."""
-        parts, owners = shapely.get_parts(self.regions, return_index=True)
-        centres = shapely.get_coordinates(shapely.centroid(parts))
-        starts = np.searchsorted(owners, np.arange(len(self.regions)))
-        return np.stack(
-            [np.minimum.reduceat(centres, starts), np.maximum.reduceat(centres, starts)]
-        )
+        triangles = shapely.polygons(self.a.centres[:, None, None] + corners)
+        return shapely.intersects(self.b.regions, triangles[:, :, None])
 
     def relates(self, patterns: Sequence[str]) -> np.ndarray:
         """Where the DE-9IM matrix matches any of the patterns."""
@@ -63,9 +77,9 @@ class Scene:
     @cached_property
     def _meetings(self) -> np.ndarray:
         """[A, B, 9]: whether A's interior, boundary and exterior meet B's."""
-        first, second = self._pairs
-        codes = shapely.relate(self.regions[first], self.regions[second]).astype("U9")
-        met = (codes.view("U1") != "F").reshape(-1, 3, 3)
-        meetings = np.zeros((len(self.regions), len(self.regions), 3, 3), bool)
-        meetings[first, second], meetings[second, first] = met, met.transpose(0, 2, 1)
+        meetings = np.zeros((*self._measured.shape, 3, 3), bool)
+        codes = shapely.relate(*self._pairs).astype("U9")
+        meetings[self._measured] = (codes.view("U1") != "F").reshape(-1, 3, 3)
+        if self.a is self.b:
+            meetings |= meetings.transpose(1, 0, 3, 2)
         return meetings.reshape(*meetings.shape[:2], 9)

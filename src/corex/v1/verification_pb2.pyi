@@ -34,7 +34,7 @@ class Edit(_message.Message):
     def __init__(self, pieces: _Optional[_Iterable[_Union[Edit.Piece, _Mapping]]] = ...) -> None: ...
 
 class Probe(_message.Message):
-    __slots__ = ("format", "claim", "trials", "entangled")
+    __slots__ = ("format", "claim", "trials", "entangled", "suspect")
     class Trial(_message.Message):
         __slots__ = ("frames", "row", "edits", "mover")
         FRAMES_FIELD_NUMBER: _ClassVar[int]
@@ -50,11 +50,13 @@ class Probe(_message.Message):
     CLAIM_FIELD_NUMBER: _ClassVar[int]
     TRIALS_FIELD_NUMBER: _ClassVar[int]
     ENTANGLED_FIELD_NUMBER: _ClassVar[int]
+    SUSPECT_FIELD_NUMBER: _ClassVar[int]
     format: int
     claim: _theory_pb2.Literal
     trials: _containers.RepeatedCompositeFieldContainer[Probe.Trial]
     entangled: _containers.RepeatedCompositeFieldContainer[_theory_pb2.Literal]
-    def __init__(self, format: _Optional[int] = ..., claim: _Optional[_Union[_theory_pb2.Literal, _Mapping]] = ..., trials: _Optional[_Iterable[_Union[Probe.Trial, _Mapping]]] = ..., entangled: _Optional[_Iterable[_Union[_theory_pb2.Literal, _Mapping]]] = ...) -> None: ...
+    suspect: Shortcut
+    def __init__(self, format: _Optional[int] = ..., claim: _Optional[_Union[_theory_pb2.Literal, _Mapping]] = ..., trials: _Optional[_Iterable[_Union[Probe.Trial, _Mapping]]] = ..., entangled: _Optional[_Iterable[_Union[_theory_pb2.Literal, _Mapping]]] = ..., suspect: _Optional[_Union[Shortcut, _Mapping]] = ...) -> None: ...
 
 class Verification(_message.Message):
     __slots__ = ("concepts", "relations", "shortcuts", "margin", "notes")
@@ -98,18 +100,24 @@ class Verification(_message.Message):
     def __init__(self, concepts: _Optional[_Iterable[_Union[Verification.Check, _Mapping]]] = ..., relations: _Optional[_Iterable[_Union[Verification.Check, _Mapping]]] = ..., shortcuts: _Optional[_Iterable[_Union[Shortcut, _Mapping]]] = ..., margin: _Optional[float] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Shortcut(_message.Message):
-    __slots__ = ("concepts", "reason", "cues", "images", "examples")
+    __slots__ = ("concepts", "reason", "cues", "images", "examples", "effect", "interval", "regions")
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     CUES_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    EFFECT_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    REGIONS_FIELD_NUMBER: _ClassVar[int]
     concepts: _containers.RepeatedScalarFieldContainer[str]
     reason: str
     cues: _containers.RepeatedScalarFieldContainer[str]
     images: int
     examples: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, concepts: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ..., cues: _Optional[_Iterable[str]] = ..., images: _Optional[int] = ..., examples: _Optional[_Iterable[str]] = ...) -> None: ...
+    effect: float
+    interval: _containers.RepeatedScalarFieldContainer[float]
+    regions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, concepts: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ..., cues: _Optional[_Iterable[str]] = ..., images: _Optional[int] = ..., examples: _Optional[_Iterable[str]] = ..., effect: _Optional[float] = ..., interval: _Optional[_Iterable[float]] = ..., regions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Repair(_message.Message):
     __slots__ = ("masked", "head", "comparisons", "notes")

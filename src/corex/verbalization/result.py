@@ -48,6 +48,7 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "leak": theory.leak if is_weighted(theory) else None,
         "partial": theory.partial,
         "lengths": [document(own) for own in theory.lengths],
+        "verification": book.verification and document(book.verification),
         "tries": len(book.evidence.tries),
         "changes": changes and document(changes),
         "notes": _notes(book, accuracy),

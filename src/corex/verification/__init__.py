@@ -1,0 +1,1 @@
+"""Testing rules against the model: what causes a decision, and what only goes with it."""

@@ -1,0 +1,47 @@
+"""Pixels that some images have in common, and others lack: a stamp, a frame, a caption."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from corex.verification.editing import widened
+
+SEARCH_SIDE = 112
+SAME_COLOUR = 16  # of 255, in each channel
+MIN_LEAD = 0.7  # in the share of the images that have a pixel's colour
+MAX_BLUR = 0.2  # the lead around it. More comes from a part that wanders.
+MIN_AREA, MAX_AREA = 0.002, 0.5
+
+
+@dataclass(frozen=True)
+class Mark:
+    core: np.ndarray
+    colours: np.ndarray  # a whole frame
+
+    @classmethod
+    def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> "Mark | None":
+        stride = math.ceil(max(having[0].shape[:2]) / SEARCH_SIDE)
+        for step in dict.fromkeys([stride, 1]):  # the coarse look spares most of the work
+            own, others = (np.array([x[::step, ::step] for x in side]) for side in (having, lacking))
+            colours = np.median(own, axis=0).astype(np.uint8)
+            lead = _alike(own, colours).mean(0) - _alike(others, colours).mean(0)
+            if not MIN_AREA <= (core := lead >= MIN_LEAD).mean() <= MAX_AREA:
+                return None
+        around = widened(core) & ~ndimage.maximum_filter(core, 3)
+        return cls(core, colours) if around.any() and lead[around].mean() < MAX_BLUR else None
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """With its soft edge, and its gaps."""
+        return ndimage.minimum_filter(widened(ndimage.maximum_filter(self.core, 3)), 3)
+
+    def is_in(self, frame: np.ndarray) -> bool:
+        return bool(_alike(frame, self.colours)[self.core].mean() >= 0.75)
+
+
+def _alike(pixels: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    return (abs(pixels.astype(np.int16) - colours) <= SAME_COLOUR).all(-1)

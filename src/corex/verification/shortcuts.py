@@ -1,0 +1,150 @@
+"""Concepts that look like artefacts. It takes two cues, of which one is about the place."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from corex.induction.dossier import Dossier
+from corex.v1.verification_pb2 import Shortcut
+from corex.verification.appearance import moves_elsewhere
+from corex.verification.editing import outline_of, widened
+from corex.verification.sightings import IN_BAND, Sightings, border_of
+
+EXAMPLES = 6
+MAX_SUSPECTS = 96
+LEADING = 0.1  # a concept that leads this share of the images counts like one of the rules'
+WEIGHTY = 0.15  # of the relevance of an image's leading concept
+ONE_SIDED = 0.8
+FEW = 0.2
+CUES = {
+    "border": "lies at the frame's border",
+    "fixed_place": "stays in one place, whatever the rest of the image does",
+    "identical_patches": "looks nearly the same in every image that has it",
+    "small_cluster": "leads in a small cluster of images of its own",
+}
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """It is a shortcut if the model's margin follows the artefact."""
+
+    shortcut: Shortcut
+    masks: dict[int, np.ndarray]  # of the artefact, by example
+    against: bool  # it goes with decisions against the target
+
+
+def find_suspects(dossier: Dossier, named: Sequence[str]) -> Iterator[Suspect]:
+    """Those that the `named` concepts, or leading ones, point to. Only fit images count."""
+    search, taken, known = _Search(dossier), set[str](), list[np.ndarray]()
+    for name in dict.fromkeys([*named, *search.leaders]):
+        if name in taken or not search.sways(name):
+            continue
+        if suspect := search.by_mark(name, taken) or search.by_regions(name, taken):
+            place = np.any(list(suspect.masks.values()), axis=0)
+            if not any((place & own).sum() > (place | own).sum() / 2 for own in known):
+                known.append(place)
+                taken.update(suspect.shortcut.concepts)
+                yield suspect
+
+
+class _Search:
+    def __init__(self, dossier: Dossier) -> None:
+        self.dossier, examples, profiles = dossier, dossier.examples, dossier.profiles
+        self.fit = examples.distinct(~examples.held_out)
+        self.peak = np.zeros(profiles.example_count)
+        np.maximum.at(self.peak, profiles.example, abs(profiles.relevance))
+        own = np.isin(profiles.example, self.fit)
+        totals = np.bincount(profiles.concept[own], abs(profiles.relevance[own]))
+        ranked = np.argsort(-totals, kind="stable")[: min(MAX_SUSPECTS, (totals > 0).sum())]
+        leads = np.bincount(profiles.concept[own & (profiles.rank == 0)], minlength=len(totals))
+        self.ranked = list(map(profiles.vocabulary.name, ranked))
+        self.leaders = [
+            name
+            for name, count in zip(self.ranked, leads[ranked], strict=True)
+            if count >= LEADING * len(self.fit)
+        ]
+        self.seen = cache(partial(Sightings, dossier))
+
+    def sways(self, name: str) -> bool:
+        """A channel that acts as a bias, or that hardly counts, misleads no decision."""
+        strong = self._strong(name)
+        agreeing = (self.dossier.relevance(name) > 0) == self.dossier.examples.decided
+        weighty = len(strong) > 0 and self._weight(name) >= WEIGHTY
+        return weighty and bool(agreeing[strong].mean() >= ONE_SIDED)
+
+    def by_mark(self, name: str, taken: set[str]) -> Suspect | None:
+        """A thin or wide artefact may act through concepts whose regions lie elsewhere."""
+        if not (found := self.seen(name).mark()):
+            return None
+        mark, bearers = found
+        frames = {own: self.dossier.frame(own) for own in self.seen(name).drawn(bearers)}
+        frames = {own: frame for own, frame in frames.items() if mark.is_in(frame)}
+        if len(frames) < 2:
+            return None
+        cues = {
+            "border": border_of(mark.core.shape)[mark.core].mean() >= IN_BAND,
+            "fixed_place": moves_elsewhere(list(frames.values()), widened(mark.mask)),
+            "identical_patches": True,
+        }
+        concepts = self._lying_on(widened(mark.mask), bearers, name, taken)
+        return self._suspect(concepts or [name], cues, bearers, dict.fromkeys(frames, mark.mask))
+
+    def by_regions(self, name: str, taken: set[str]) -> Suspect | None:
+        seen = self.seen(name)
+        if (masks := seen.at_border if seen.in_one_place is None else seen.in_one_place) is None:
+            return None
+        cues = {
+            "border": seen.at_border is not None,
+            "fixed_place": seen.in_one_place is not None,
+            "identical_patches": seen.looks_the_same(masks),
+        }
+        places = {own: widened(m) for own, m in zip(seen.sample, masks, strict=True) if m.any()}
+        suspect = self._suspect([name], cues, seen.strong, places)
+        if suspect:
+            others = self._lying_on(widened(masks.any(0)), seen.strong, name, taken)
+            suspect.shortcut.concepts[:] = list(dict.fromkeys([name, *others]))
+        return suspect
+
+    def _suspect(
+        self,
+        concepts: list[str],
+        cues: dict[str, bool],
+        bearers: np.ndarray,
+        masks: dict[int, np.ndarray],
+    ) -> Suspect | None:
+        examples, few = self.dossier.examples, bearers[self.fit].mean() <= FEW
+        found = cues | {"small_cluster": few and self._weight(concepts[0]) == 1}
+        held = [cue for cue, holds in found.items() if holds]
+        if len(held) < 2 or not (cues["border"] or cues["fixed_place"]):
+            return None
+        shortcut = Shortcut(
+            concepts=concepts,
+            reason=f"The artefact {'; it '.join(CUES[cue] for cue in held)}.",
+            cues=held,
+            images=(bearers & ~examples.held_out).sum(),
+            examples=examples.path[list(masks)[:EXAMPLES]],
+            regions=[outline_of(mask).wkt for mask in list(masks.values())[:EXAMPLES]],
+        )
+        return Suspect(shortcut, masks, bool(examples.decided[list(masks)].mean() < 0.5))
+
+    def _lying_on(
+        self, place: np.ndarray, bearers: np.ndarray, first: str, taken: set[str]
+    ) -> list[str]:
+        return [
+            name
+            for name in dict.fromkeys([first, *self.ranked])
+            if name not in taken
+            and self.sways(name)
+            and bearers[self._strong(name)].mean() >= 0.5
+            and self.seen(name).regions_on(place) is not None
+        ]
+
+    def _strong(self, name: str) -> np.ndarray:
+        return self.fit[self.seen(name).strong[self.fit]]
+
+    def _weight(self, name: str) -> float:
+        """Where it is strong, its usual share of the leading concept's relevance."""
+        strong = self._strong(name)
+        return float(np.median(abs(self.dossier.relevance(name)[strong]) / self.peak[strong]))
