@@ -32,16 +32,21 @@ def naming_of(names: Iterable[tuple[str, str]], settings: JobSettings) -> Naming
     now = max([time.time_ns(), *(own.create_time.ToNanoseconds() + 1 for own in settings.names)])
     for concept, given in names:
         layer, channel = find_concept(concept.strip(), settings.layers)
-        name = " ".join(unicodedata.normalize("NFC", given).split())
-        if len(name) > MAX_LENGTH or any(map(_is_control, name)):
-            raise InputError(
-                f"The name for {concept} cannot be used. Give up to {MAX_LENGTH} characters, "
-                "and no control character."
-            )
+        name = checked_name(given, f"The name for {concept}")
         naming.names.add(node=layer.node, channel=channel, name=name).create_time.FromNanoseconds(
             now
         )
     return naming
+
+
+def checked_name(given: str, what: str) -> str:
+    """In its normal form. `what` starts the message that refuses it."""
+    name = " ".join(unicodedata.normalize("NFC", given).split())
+    if len(name) > MAX_LENGTH or any(map(_is_control, name)):
+        raise InputError(
+            f"{what} cannot be used. Give up to {MAX_LENGTH} characters, and no control character."
+        )
+    return name
 
 
 def keep_names(naming: Naming, settings: JobSettings, store: Store) -> None:
