@@ -1,0 +1,1 @@
+"""Suggesting names for concepts, with an image-text model."""
