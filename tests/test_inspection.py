@@ -5,48 +5,50 @@ import timm
 from torch import nn
 from torch.nn import functional as F
 
-from corex.crp.inspection import (
-    NO_RELEVANCE,
-    OperationRule,
-    UsableLayer,
-    inspect_model,
-    inspect_network,
-)
+from corex.crp.inspection import NO_RELEVANCE, inspect, inspect_model
 from corex.errors import InputError
+from corex.models.cache import NetworkCache
 from corex.models.layers import layer_node
 from corex.models.loading import ModelOptions, load_network
-from corex.models.vetting import read_network
+from corex.settings import Settings
+from corex.store import open_store
+from corex.v1.crp_pb2 import InspectRequest
 from tests.test_families import FAMILIES, built
 from tests.toys import Custom, small_cnn
 
 OPTIONS = ModelOptions(size=(32, 48))
 
 
-def inspected(model, composite="epsilon_plus_flat"):
+def inspected(model, composite=Settings.composite):
     return inspect_model(model, OPTIONS, composite)
+
+
+def rules_of(inspection):
+    return [(own.operation, own.rule, own.count) for own in inspection.operations]
 
 
 def test_a_plain_cnn():
     found = inspected(small_cnn())
     assert not found.gaps
-    assert found.layers[:3] == (
-        UsableLayer("2", 6, 32, 48, False),
-        UsableLayer("3", 6, 16, 24, False),
-        UsableLayer("6", 8, 16, 24, True),
-    )
-    assert found.operations[:4] == (
-        OperationRule("conv2d", "flat", 1),
-        OperationRule("relu", "unchanged", 2),
-        OperationRule("max_pool2d", "to the winner", 2),
-        OperationRule("conv2d", "z+", 1),
-    )
-    assert OperationRule("conv2d", "epsilon", 2) in inspected(small_cnn(), "epsilon").operations
+    assert [(x.name, x.channels, x.height, x.width, x.default) for x in found.layers[:3]] == [
+        ("2", 6, 32, 48, False),
+        ("3", 6, 16, 24, False),
+        ("6", 8, 16, 24, True),
+    ]
+    assert rules_of(found)[:4] == [
+        ("conv2d", "flat", 1),
+        ("relu", "unchanged", 2),
+        ("max_pool2d", "to the winner", 2),
+        ("conv2d", "z+", 1),
+    ]
+    assert ("conv2d", "epsilon", 2) in rules_of(inspected(small_cnn(), "epsilon"))
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_stored_network_has_each_layer_once_and_a_rule_for_each_node(name):
-    network = read_network(load_network(built(name), OPTIONS).to_bytes())
-    found = inspect_network(network, "epsilon_plus_flat")
+    network, store = load_network(built(name), OPTIONS), open_store(None)
+    request = InspectRequest(network=store.put(network.to_bytes()))
+    found = inspect(request, store, NetworkCache(store, "cpu")).inspection
     assert found == inspected(built(name))
     assert not found.gaps
     nodes = [layer_node(network, layer.name) for layer in found.layers]
@@ -58,14 +60,14 @@ def test_a_stored_network_has_each_layer_once_and_a_rule_for_each_node(name):
 
 def test_the_rules_of_gates_and_layer_norms_are_named():
     assert {
-        OperationRule("gate", "the signal takes all", 2),
-        OperationRule("sigmoid", NO_RELEVANCE, 2),
-    } <= set(inspected(built("torchvision efficientnet")).operations)
+        ("gate", "the signal takes all", 2),
+        ("sigmoid", NO_RELEVANCE, 2),
+    } <= set(rules_of(inspected(built("torchvision efficientnet"))))
     assert {
-        OperationRule("layer_norm", "unchanged", 5),
-        OperationRule("layer_norm", "epsilon, with the variance held constant", 1),
-        OperationRule("add", "to the branches with the sum's sign", 3),
-    } <= set(inspected(built("torchvision convnext")).operations)
+        ("layer_norm", "unchanged", 5),
+        ("layer_norm", "epsilon, with the variance held constant", 1),
+        ("add", "to the branches with the sum's sign", 3),
+    } <= set(rules_of(inspected(built("torchvision convnext"))))
 
 
 def test_all_gaps_are_listed_with_the_layers_under_them():
@@ -73,14 +75,14 @@ def test_all_gaps_are_listed_with_the_layers_under_them():
     cnn[3] = nn.Sequential(nn.GroupNorm(2, 6), nn.GroupNorm(3, 6))
     cnn[5] = nn.BatchNorm2d(8, track_running_stats=False)
     found = inspected(Custom(lambda m, x: F.dropout(m.cnn(x)), cnn=cnn))
-    assert [(gap.operation, gap.places, gap.count) for gap in found.gaps] == [
+    assert [(gap.operation, tuple(gap.places), gap.count) for gap in found.gaps] == [
         ("group_norm", ("module 'cnn.3.0'", "module 'cnn.3.1'"), 2),
         ("batch_norm", ("module 'cnn.5'",), 1),
         ("dropout", ("the model's own forward method",), 1),
     ]
     assert "track_running_stats=True" in found.gaps[1].reason
     assert [layer.name for layer in found.layers] == ["cnn.2"]
-    assert OperationRule("linear", "epsilon", 1) in found.operations
+    assert ("linear", "epsilon", 1) in rules_of(found)
 
 
 @pytest.mark.parametrize(

@@ -2,60 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from corex.crp.routing import pooled_shape
 from corex.crp.rules import RULE_NAMES, Composite, composite_named, rule_for
 from corex.errors import LimitError, UnsupportedModelError
+from corex.models.cache import NetworkCache
 from corex.models.graph import Network, Node, OperationError, Refusal
 from corex.models.layers import default_layer, layer_names, layer_node
 from corex.models.loading import ModelOptions, load_network
 from corex.models.operations import Kind
 from corex.models.sources import Model
 from corex.models.vetting import check_one_image, check_size
+from corex.store import Store
+from corex.v1.crp_pb2 import Inspection, InspectRequest, InspectResponse
 
+DEFAULT_COMPOSITE = "epsilon_plus_flat"
 NO_RELEVANCE = "none: it only feeds a gate"
 # Where the canonical form's name would tell a user little.
 _WORDS = {"addcmul": "scale and shift", "max_pool2d_with_indices": "max_pool2d", "mul": "gate"}
 
 
-@dataclass(frozen=True)
-class UsableLayer:
-    name: str
-    channels: int
-    height: int
-    width: int
-    default: bool
-
-
-@dataclass(frozen=True)
-class OperationRule:
-    operation: str
-    rule: str
-    count: int
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One that concerns the model as a whole has no `operation` and no `places`."""
-
-    operation: str
-    places: tuple[str, ...]
-    count: int
-    reason: str  # with the remedy
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """A model with any gap cannot be explained. Its `layers` are those that no gap lies under."""
-
-    layers: tuple[UsableLayer, ...]
-    operations: tuple[OperationRule, ...]
-    gaps: tuple[Gap, ...]
-
-
-def inspect_network(network: Network, composite: str) -> Inspection:
-    return _inspection(network, composite_named(composite), [])
+def inspect(request: InspectRequest, store: Store, networks: NetworkCache) -> InspectResponse:
+    rules = composite_named(request.composite or DEFAULT_COMPOSITE)
+    return InspectResponse(inspection=_inspection(networks.get(request.network), rules, []))
 
 
 def inspect_model(model: Model, options: ModelOptions, composite: str) -> Inspection:
@@ -65,10 +34,10 @@ def inspect_model(model: Model, options: ModelOptions, composite: str) -> Inspec
         network = load_network(model, options)
     except OperationError as error:
         if error.network is None:
-            return Inspection((), (), _grouped(error.refusals))
+            return Inspection(gaps=_grouped(error.refusals))
         return _inspection(error.network, rules, error.refusals)
     except UnsupportedModelError as error:
-        return Inspection((), (), (_whole(error),))
+        return Inspection(gaps=[_whole(error)])
     return _inspection(network, rules, [])
 
 
@@ -80,27 +49,32 @@ def _inspection(network: Network, composite: Composite, known: Sequence[Refusal]
     try:
         check_size(network)
     except LimitError as error:
-        gaps += (_whole(error),)
+        gaps.append(_whole(error))
     try:
-        layers = tuple(_layers(network, refused))
+        layers = list(_layers(network, refused))
     except UnsupportedModelError as error:
-        layers, gaps = (), (*gaps, _whole(error))
+        layers, gaps = [], [*gaps, _whole(error)]
     counts = Counter(
         (_WORDS.get(node.function, node.function), _rule_name(network, node, composite))
         for node in nodes
         if node.name not in refused
     )
-    operations = tuple(OperationRule(*key, count) for key, count in counts.items())
-    return Inspection(layers, operations, gaps)
+    operations = [
+        Inspection.Operation(operation=operation, rule=rule, count=count)
+        for (operation, rule), count in counts.items()
+    ]
+    return Inspection(layers=layers, operations=operations, gaps=gaps)
 
 
-def _layers(network: Network, refused: set[str]) -> Iterator[UsableLayer]:
+def _layers(network: Network, refused: set[str]) -> Iterator[Inspection.UsableLayer]:
     default = default_layer(network)
     names = layer_names(network) | {layer_node(network, default).name: default}
     for node in network.nodes.values():
         if (name := names.get(node.name)) and refused.isdisjoint(network.ancestors(node.name)):
             _, channels, height, width = node.shape
-            yield UsableLayer(name, channels, height, width, name == default)
+            yield Inspection.UsableLayer(
+                name=name, channels=channels, height=height, width=width, default=name == default
+            )
 
 
 def _rule_name(network: Network, node: Node, composite: Composite) -> str:
@@ -120,15 +94,17 @@ def _shape_refusals(network: Network, node: Node) -> Iterator[Refusal]:
         yield from error.refusals
 
 
-def _grouped(refusals: Sequence[Refusal]) -> tuple[Gap, ...]:
+def _grouped(refusals: Sequence[Refusal]) -> list[Inspection.Gap]:
     places = defaultdict(list)
     for refusal in refusals:
         places[refusal.function, f"It {refusal.problem}. {refusal.remedy}"].append(refusal.place)
-    return tuple(
-        Gap(operation, tuple(dict.fromkeys(own)), len(own), reason)
+    return [
+        Inspection.Gap(
+            operation=operation, places=list(dict.fromkeys(own)), count=len(own), reason=reason
+        )
         for (operation, reason), own in places.items()
-    )
+    ]
 
 
-def _whole(error: Exception) -> Gap:
-    return Gap("", (), 1, str(error))
+def _whole(error: Exception) -> Inspection.Gap:
+    return Inspection.Gap(count=1, reason=str(error))
