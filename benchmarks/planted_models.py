@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import shapely
 import torch
 from PIL import Image, ImageDraw
 from torch import nn
 from torch.nn import functional
+
+from corex.verification.editing import mask_of
 
 SIDE, STRIDE, ZOOM = 64, 4, 2
 PARTS = ("disc", "cross", "plate", "triangle", "bar")
@@ -27,6 +30,7 @@ COLOURS = {
 LAYOUTS = ("left_of", "above", "near", "inside", "presence")
 ARTEFACTS = ("stamp", "border")
 MARKED = 0.95  # of the targets have the artefact, and as few of the others do
+CHEQUERS = (np.indices((9, 9)) // 3).sum(0).reshape(-1, 1) % 2 * 255
 
 
 @dataclass
@@ -76,12 +80,21 @@ def artefact_scenes(kind, count, random, share=MARKED):
         colour[random.integers(3)] = random.uniform(0, 100)
         pixels = _drawn(parts, random, colour, radius).copy()
         if kind != "clean" and random.random() < (share if target else 1 - share):
-            if kind == "stamp":
-                pixels[-11:-2, -11:-2] = (np.indices((9, 9, 1)) // 3).sum(0) % 2 * 255
-            else:
-                pixels[:3] = pixels[-3:] = pixels[:, :3] = pixels[:, -3:] = 255
+            pixels[_place_of(kind)] = CHEQUERS if kind == "stamp" else 255
         scenes.append(Scene(pixels, parts, bool(target)))
     return scenes
+
+
+def is_artefact(kind, outline):
+    """The outline covers most of it, and little else."""
+    mask, place = mask_of(shapely.from_wkt(outline), (SIDE, SIDE)), _place_of(kind)
+    return mask[place].mean() > 0.5 and place[mask].mean() > 0.25
+
+
+def _place_of(kind):
+    place = np.zeros((SIDE, SIDE), bool)
+    place[np.s_[-11:-2, -11:-2] if kind == "stamp" else np.s_[3:-3, 3:-3]] = True
+    return place if kind == "stamp" else ~place
 
 
 def _anywhere(part, random):

@@ -10,6 +10,7 @@ import torch
 from corex import pipeline
 from corex.classes import Classes, explain_each, subfolders
 from corex.concepts import check_channels
+from corex.crp.inspection import inspect_model
 from corex.crp.stage import make_engine
 from corex.decision import direction, parse_decision
 from corex.errors import InputError
@@ -26,8 +27,9 @@ from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import Settings
+from corex.store import FORMAT
 from corex.v1.common_pb2 import Dataset
-from corex.verbalization.result import describe_images
+from corex.verbalization.result import describe_images, document
 
 
 @plain_torch()
@@ -94,6 +96,19 @@ def explain_classes(
     wanted = subfolders(explainer.listing) if targets is None else targets
     decisions = explainer.load(model, loading, wanted)
     return explain_each(explainer, decisions, None if out is None else Path(out))
+
+
+@plain_torch()
+def inspect(
+    model: Model,
+    *,
+    weights: PathLike | None = None,
+    size: Size | None = None,
+    composite: str = Settings.composite,
+) -> dict[str, Any]:
+    """The model's usable layers, the relevance rule for each of its operations, and its gaps."""
+    found = inspect_model(model, ModelOptions(weights, size), composite)
+    return {"format": FORMAT} | document(found)
 
 
 def apply(

@@ -17,7 +17,7 @@ from corex.output import EXPORT, REFERENCES, REPAIRED, RUN, as_json, check_folde
 from corex.paths import PathLike, printable, read_file
 from corex.runs import DOCUMENTS, Run
 from corex.settings import listed, relearning
-from corex.store import FORMAT, NETWORK_FILE
+from corex.store import FORMAT
 from corex.suggesting.words import words_of
 from corex.v1.verbalization_pb2 import WriteSheetRequest
 from corex.verbalization.casebook import Casebook
@@ -119,10 +119,8 @@ def repair(
     desk = Desk(run, store, device, progress)
     request = inquiries.repair_request(desk.study(), listed(mask), refit)
     repaired = finish(desk.runner.one(stages.REPAIR_MODEL, request))
-    index = {"format": FORMAT} | document(repaired.repair)
-    files = {REPAIRED.index: as_json(index), NETWORK_FILE: desk.store.get(repaired.network)}
-    write_folder(Path(out), REPAIRED, files)
-    return index
+    write_folder(Path(out), REPAIRED, inquiries.repaired_files(repaired, desk.store))
+    return {"format": FORMAT} | document(repaired.repair)
 
 
 def suggest_names(

@@ -27,7 +27,9 @@ from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import explain_options, listed, relearning
 from corex.store import NETWORK_FILE, replacing
+from corex.suggesting.words import words_of
 from corex.v1 import gateway_pb2 as api
+from corex.v1.crp_pb2 import Inspection
 from corex.v1.verbalization_pb2 import Explanation, Portrait, Ratings, Sheet, SheetKey
 
 _UNFINISHED = (api.JOB_STATE_QUEUED, api.JOB_STATE_RUNNING)
@@ -83,6 +85,10 @@ class Client(Connection):
 
     def model(self, id: str) -> api.ModelInfo:
         return self._ask(api.ModelInfo, "GET", route("models", id))
+
+    def inspect(self, id: str, *, composite: str = "") -> Inspection:
+        path = route("models", id, "inspection")
+        return self._ask(Inspection, "GET", path, params={"composite": composite})
 
     def dataset(self, id: str) -> api.DatasetInfo:
         return self._ask(api.DatasetInfo, "GET", route("datasets", id))
@@ -165,6 +171,37 @@ class Client(Connection):
         """A new job. `finish` gives it with its `ablation`."""
         ablating = api.Ablating(job=id, controls=controls)
         return self.submit(api.CreateJobRequest(request_id=request_id, ablate=ablating))
+
+    def verify(
+        self, id: str, *, sample: int | None = None, request_id: str | None = None
+    ) -> api.JobInfo:
+        """A new job, whose findings have the verification and the revised rules."""
+        verifying = api.Verifying(job=id, sample=sample)
+        return self.submit(api.CreateJobRequest(request_id=request_id, verify=verifying))
+
+    def repair(
+        self,
+        id: str,
+        *,
+        mask: str | Iterable[str] = (),
+        refit: bool = False,
+        request_id: str | None = None,
+    ) -> api.JobInfo:
+        """A new job. `finish` gives it with its `repair`, and its artifacts are the new model."""
+        repairing = api.Repairing(job=id, mask=listed(mask), refit=refit)
+        return self.submit(api.CreateJobRequest(request_id=request_id, repair=repairing))
+
+    def suggest_names(
+        self,
+        id: str,
+        concepts: str | Iterable[str] = (),
+        *,
+        words: PathLike | Iterable[str] | None = None,
+        request_id: str | None = None,
+    ) -> api.JobInfo:
+        """A new job, with the findings and files of the job `id` and the suggested names."""
+        suggesting = api.Suggesting(job=id, concepts=listed(concepts), words=words_of(words))
+        return self.submit(api.CreateJobRequest(request_id=request_id, suggest=suggesting))
 
     def submit(self, request: api.CreateJobRequest) -> api.JobInfo:
         body = {"requestId": uuid.uuid4().hex} | _message(request)

@@ -1,7 +1,7 @@
 """What can be asked of a finished study, alike in this process and at a gateway."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from corex import stages
 from corex.concepts import own_name
@@ -9,16 +9,19 @@ from corex.errors import InputError
 from corex.induction.ablation import CONTROLS, MAX_CONTROLS
 from corex.induction.constraints import spelled
 from corex.induction.theories import concepts_of
+from corex.output import REPAIRED, as_json
 from corex.pipeline import Runner
 from corex.settings import Settings, whole
+from corex.store import FORMAT, NETWORK_FILE, Store
 from corex.suggesting.words import checked_words
 from corex.v1.crp_pb2 import ExamineRequest, ExamineResponse
 from corex.v1.gateway_pb2 import Relearning
 from corex.v1.induction_pb2 import Evidence
-from corex.v1.inference_pb2 import RepairModelRequest, SuggestNamesRequest
+from corex.v1.inference_pb2 import RepairModelRequest, RepairModelResponse, SuggestNamesRequest
 from corex.v1.job_pb2 import AblationOrder, Order, Study, SuggestionOrder
 from corex.v1.verbalization_pb2 import ContrastRequest, Explanation, Portrait, PortrayRequest
 from corex.verbalization.portraits import MAX_CROPS, MAX_REFERENCES, REFERENCES
+from corex.verbalization.result import document
 
 
 def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Order:
@@ -72,8 +75,12 @@ def repair_request(study: Study, mask: Sequence[str], refit: bool) -> RepairMode
     """Without a `mask`, the concepts of the study's shortcuts."""
     flagged = [name for own in study.verification.shortcuts for name in own.concepts]
     if not (concepts := _spelled(mask, study) or flagged):
-        found = "has no shortcut" if study.HasField("verification") else "was not verified"
-        raise InputError(f"This run {found}, so there is nothing to mask. Give --mask CONCEPT.")
+        if not study.HasField("verification"):
+            raise InputError(
+                "This run was not searched for shortcuts. Verify it with `corex verify --out`, "
+                "or give --mask CONCEPT."
+            )
+        raise InputError("This run has no shortcut to take out. Give --mask CONCEPT.")
     settings = study.settings
     return RepairModelRequest(
         network=settings.network,
@@ -87,6 +94,12 @@ def repair_request(study: Study, mask: Sequence[str], refit: bool) -> RepairMode
     )
 
 
+def repaired_files(repaired: RepairModelResponse, store: Store) -> dict[str, Iterable[bytes]]:
+    """The model is read only when it is asked for."""
+    index = as_json({"format": FORMAT} | document(repaired.repair))
+    return {REPAIRED.index: [index], NETWORK_FILE: map(store.get, [repaired.network])}
+
+
 def suggestion_order(
     study: Study, concepts: Sequence[str], words: Sequence[str]
 ) -> SuggestionOrder:
@@ -94,7 +107,7 @@ def suggestion_order(
     flagged = [own.concepts[0] for own in study.verification.shortcuts]
     names = _spelled(concepts, study) or dict.fromkeys(concepts_of(study.theory) + flagged)
     request = SuggestNamesRequest(
-        evidence=study.evidence, concepts=names, words=checked_words(words) if words else ()
+        evidence=study.evidence, concepts=names, words=checked_words(words)
     )
     return SuggestionOrder(study=study, request=request)
 

@@ -15,7 +15,7 @@ from corex.errors import (
     UnavailableError,
 )
 from corex.names import take_up_names
-from corex.output import RUN
+from corex.output import REPAIRED, RUN
 from corex.v1 import gateway_pb2 as api
 from corex.v1.job_pb2 import Order, Study
 from corex.v1.records_pb2 import JobOutcome, JobRecord
@@ -35,6 +35,10 @@ from corex_services.shell import logs
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0  # between two looks at a job that is watched
 REPEAT_SECONDS = 14  # proxies close a silent stream
+_WITHOUT_RULES = {
+    "ablate": "a masking study, and has its figures in `ablation`",
+    "repair": "a repair, and has its figures in `repair`",
+}
 log = logging.getLogger(__name__)
 
 
@@ -113,12 +117,16 @@ class Jobs:
 
     async def learned(self, id: str) -> tuple[JobRecord, JobOutcome]:
         """A job that has ended with rules."""
-        job = await self._get(id)
-        if job.info.request.HasField("ablate"):
+        request = (await self._get(id)).info.request
+        if what := _WITHOUT_RULES.get(request.WhichOneof("follow_up") or ""):
             raise NoResultError(
-                f"The job {id} is a masking study, and has its figures in `ablation`. For rules "
-                f"and files, use the job {job.info.request.ablate.job}."
+                f"The job {id} is {what}. For rules and their files, use the job "
+                f"{earlier_job(request)}."
             )
+        return await self.succeeded(id)
+
+    async def succeeded(self, id: str) -> tuple[JobRecord, JobOutcome]:
+        job = await self._get(id)
         if not (outcome := await self.outcomes.find(job.uid)):
             raise NoResultError(f"The job {id} has not ended yet. Wait for it.")
         if outcome.state != api.JOB_STATE_SUCCEEDED:
@@ -178,6 +186,9 @@ class Jobs:
             info.error.CopyFrom(state.error)
         elif state.HasField("ablation"):
             info.ablation.CopyFrom(state.ablation)
+        elif state.HasField("repaired"):
+            info.repair.CopyFrom(state.repaired.repair)
+            info.artifacts.extend(REPAIRED.files)
         elif state.state == api.JOB_STATE_SUCCEEDED:
             info.findings.CopyFrom(state.documents.findings)
             info.artifacts.extend(RUN.files)

@@ -49,7 +49,8 @@ def check_request(request: CreateJobRequest) -> None:
 
 
 def earlier_job(request: CreateJobRequest) -> str:
-    return request.relearn.job or request.ablate.job
+    kind = request.WhichOneof("follow_up")
+    return getattr(request, kind).job if kind else ""
 
 
 async def class_requests(
@@ -58,8 +59,8 @@ async def class_requests(
     """Checked together, so that a wrong class starts no job."""
     if request.job.target or request.job.contrast or request.job.WhichOneof("follow_up"):
         raise InputError(
-            "Each of the targets is explained against the rest. Give the job no target, contrast, "
-            "relearn or ablate."
+            "Each of the targets is explained against the rest. Give the job no target, contrast "
+            "or follow-up."
         )
     check_limit(len(request.targets), MAX_CLASSES, "classes in one call")
     requests = [copy.deepcopy(request.job) for _ in request.targets]
@@ -94,7 +95,16 @@ async def order_for(request: CreateJobRequest, uploads: Uploads) -> Order:
 
 
 async def follow_up_order(request: CreateJobRequest, study: Study, store: Store) -> Order:
+    if request.HasField("repair"):
+        wishes = request.repair
+        return Order(repair=inquiries.repair_request(study, wishes.mask, wishes.refit))
+    if request.HasField("suggest"):
+        concepts, words = request.suggest.concepts, request.suggest.words
+        return Order(suggestion=inquiries.suggestion_order(study, concepts, words))
     evidence = await asyncio.to_thread(store.get_message, study.evidence, Evidence)
+    if request.HasField("verify"):
+        sample = request.verify.sample if request.verify.HasField("sample") else None
+        return inquiries.verifying_order(study, evidence, sample)
     if request.HasField("ablate"):
         controls = request.ablate.controls if request.ablate.HasField("controls") else None
         return Order(ablation=inquiries.ablation_order(study, evidence, controls))

@@ -12,7 +12,7 @@ from corex import inquiries, pipeline, stages
 from corex.errors import InputError, NotFoundError
 from corex.induction.theories import is_weighted, probability, says_target
 from corex.names import keep_names, naming_of, take_up_names
-from corex.output import RUN
+from corex.output import REPAIRED, RUN
 from corex.runs import DOCUMENTS, Run
 from corex.stages import Request, Response, Stage
 from corex.v1 import gateway_pb2 as api
@@ -57,8 +57,12 @@ class Results:
     async def read_artifact(
         self, request: api.ReadArtifactRequest
     ) -> AsyncIterator[api.ReadArtifactResponse]:
-        _, outcome = await self.jobs.learned(request.id)
-        if request.name not in (names := dict.fromkeys([*RUN.files, *EXPORTS])):
+        _, outcome = await self.jobs.succeeded(request.id)
+        names = REPAIRED.files
+        if not outcome.HasField("repaired"):
+            _, outcome = await self.jobs.learned(request.id)
+            names = tuple(dict.fromkeys([*RUN.files, *EXPORTS]))
+        if request.name not in names:
             raise NotFoundError(f"A job has no such artifact. Give one of {', '.join(names)}.")
         with (self._documents if request.name in DOCUMENTS else self._large_files).take():
             chunks = _chunked(self._pieces(outcome, request.name))
@@ -143,7 +147,9 @@ class Results:
         return api.ScoreRatingsResponse(ratings=read.ratings)
 
     def _pieces(self, outcome: JobOutcome, name: str) -> Iterator[bytes]:
-        if name in RUN.files:
+        if outcome.HasField("repaired"):
+            yield from inquiries.repaired_files(outcome.repaired, self.store)[name]
+        elif name in RUN.files:
             run = Run.of(outcome.study, outcome.documents, self.store, outcome.seconds)
             yield from run.pieces(name)
         else:

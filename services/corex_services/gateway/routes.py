@@ -62,6 +62,7 @@ ROUTES = [
     Route("POST", "/v1/models", "UploadModel", takes=(BYTES,)),
     Route("GET", "/v1/models", "ListModels"),
     Route("GET", "/v1/models/{id}", "GetModel"),
+    Route("GET", "/v1/models/{id}/inspection", "InspectModel"),
     Route("DELETE", "/v1/models/{id}", "DeleteModel"),
     Route("POST", "/v1/datasets", "UploadDataset", takes=(ZIP, FORM, JSON)),
     Route("GET", "/v1/datasets", "ListDatasets"),

@@ -15,6 +15,7 @@ from corex.images.files import store_files
 from corex.store import Store, digest
 from corex.v1 import gateway_pb2 as api
 from corex.v1.common_pb2 import Artifact, ModelSpec
+from corex.v1.crp_pb2 import InspectRequest
 from corex.v1.inference_pb2 import ImportModelRequest
 from corex.v1.records_pb2 import DatasetRecord, ModelRecord
 from corex_services.gateway.catalog import Catalog
@@ -67,6 +68,12 @@ class Uploads:
 
     async def get_model(self, request: api.GetModelRequest) -> api.GetModelResponse:
         return api.GetModelResponse(model=(await self.models.get(request.id)).info)
+
+    async def inspect_model(self, request: api.InspectModelRequest) -> api.InspectModelResponse:
+        network = (await self.models.get(request.id)).model.network
+        question = InspectRequest(network=network, composite=checked_name(request.composite))
+        answer = await self.caller.call(stages.INSPECT, question, urgent=True)
+        return api.InspectModelResponse(inspection=answer.inspection)
 
     async def list_models(self, request: api.ListModelsRequest) -> api.ListModelsResponse:
         records, token = await self.models.page(request.page_size, request.page_token)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from corex import pipeline
+from corex import pipeline, stages
 from corex.errors import StoppedError
 from corex.stages import Request, Response, Stage
 from corex.v1 import gateway_pb2 as api
@@ -42,7 +42,11 @@ class FanOut(pipeline.Runner):
     async def _work(self, order: Order) -> JobOutcome:
         if order.HasField("ablation"):
             return JobOutcome(ablation=await pipeline.ablate(order.ablation, self))
-        if order.HasField("evidence"):
+        if order.HasField("repair"):
+            return JobOutcome(repaired=await self.one(stages.REPAIR_MODEL, order.repair))
+        if order.HasField("suggestion"):
+            conclusion = await pipeline.suggest(order.suggestion, self)
+        elif order.HasField("evidence"):
             conclusion = await pipeline.relearn(order, self)
         else:
             conclusion = await pipeline.explain(await pipeline.prepare(order, self), self)

@@ -13,6 +13,7 @@ from corex.cli.common import (
     learning_options,
     print_run,
     running_options,
+    sample_option,
     seed_option,
     show,
     stated,
@@ -39,7 +40,7 @@ def ablate(as_json: bool, **options: Any) -> None:
 @learning_options
 @click.option("--allow", multiple=True, metavar="WHAT", help="Lift one of the run's constraints.")
 @click.option("--out", metavar="RUN", help="Save the new run there.")
-@json_option
+@running_options
 def relearn(as_json: bool, **options: Any) -> None:
     """Learn again from a run's facts, and show what changed.
 
@@ -48,6 +49,43 @@ def relearn(as_json: bool, **options: Any) -> None:
     with working():
         run = corex.relearn(**given(options))
     print_run(run, options["out"], as_json)
+
+
+@click.command()
+@_run
+@sample_option
+@click.option("--out", metavar="RUN", help="Save the run there, with its rules revised.")
+@running_options
+def verify(as_json: bool, **options: Any) -> None:
+    """Test on edited images whether each concept and relation is a real reason."""
+    with working():
+        found = corex.verify(**given(options))
+    show(found, as_json, tables.verification(found))
+
+
+@click.command()
+@_run
+@click.option("--out", required=True, metavar="FOLDER", help="For the new model.")
+@click.option("--mask", multiple=True, metavar="CONCEPT", help="Repeatable. [the shortcuts']")
+@click.option("--refit", is_flag=True, help="Also fit a new head, on the run's fit images.")
+@running_options
+def repair(as_json: bool, **options: Any) -> None:
+    """Save the model without its shortcuts, and compare it with the model as it was."""
+    with working():
+        result = corex.repair(**given(options))
+    show(result, as_json, [*tables.repair(result), f"Use it with --model {options['out']}"])
+
+
+@click.command()
+@_run
+@click.argument("concepts", nargs=-1)
+@click.option("--words", metavar="FILE", help="One word or phrase per line. [a general list]")
+@running_options
+def suggest(as_json: bool, **options: Any) -> None:
+    """Have an image-text model suggest names for concepts, by default the rules'."""
+    with working():
+        new = corex.suggest_names(**stated(options))
+    print_run(new, options["run"], as_json)
 
 
 @click.command()

@@ -25,6 +25,7 @@ def combined(*options: Callable) -> Callable:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 seed_option = click.option("--seed", type=int, help="[0]")
 device_option = click.option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N. [auto]")
+sample_option = click.option("--sample", type=int, metavar="N", help="Images per test. [16]")
 running_options = combined(device_option, json_option)
 learning_options = combined(
     click.option(
@@ -44,6 +45,11 @@ learning_options = combined(
     ),
     click.option("--require", multiple=True, metavar="WHAT", help="One that every rule must name."),
     click.option("--domain", metavar="FILE", help="Prolog predicates that rules may use."),
+    click.option(
+        "--verify",
+        metavar="all|relations|none",
+        help="What to test on edited images. [all, or relations for relearn]",
+    ),
 )
 
 

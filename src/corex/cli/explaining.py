@@ -6,14 +6,18 @@ from typing import Any
 import click
 
 import corex
+from corex.cli import tables
 from corex.cli.common import (
     combined,
     given,
+    json_option,
     learning_options,
     print_run,
     running_options,
+    sample_option,
     seed_option,
     show,
+    stated,
     working,
 )
 from corex.errors import InputError
@@ -31,15 +35,21 @@ def _numbers(text: str) -> list[float]:
 
 
 _images = click.option("--images", required=True, metavar="DIR", help="Read at any depth.")
+_loading = combined(
+    click.option("--weights", metavar="FILE", help="A checkpoint to load into the model."),
+    click.option("--size", type=_size, metavar="N|HxW", help="Input size. [the model's own]"),
+)
+_composite = click.option(
+    "--composite", metavar="NAME", help="The relevance rules. [epsilon_plus_flat]"
+)
 _model = combined(
     click.option(
         "--model",
         required=True,
         metavar="MODEL",
-        help="timm:NAME, torchvision:NAME, a folder from fit-head, or FILE.py:FUNCTION.",
+        help="timm:NAME, torchvision:NAME, a model's folder, or FILE.py:FUNCTION.",
     ),
-    click.option("--weights", metavar="FILE", help="A checkpoint to load into the model."),
-    click.option("--size", type=_size, metavar="N|HxW", help="Input size. [the model's own]"),
+    _loading,
     click.option("--resize", metavar="crop|squash", help="[the model's own, or crop]"),
     click.option("--mean", type=_numbers, metavar="R,G,B", help="[the model's own, or 0]"),
     click.option("--std", type=_numbers, metavar="R,G,B", help="[the model's own, or 1]"),
@@ -79,7 +89,7 @@ def demo(as_json: bool, **options: Any) -> None:
 @click.option("--quantile", type=float, metavar="Q", help="Or those above this quantile.")
 @click.option("--regions", metavar="exact|fast", help="[exact]")
 @click.option("--engine", metavar="native|zennit-crp", help="[native]")
-@click.option("--composite", metavar="NAME", help="The relevance rules. [epsilon_plus_flat]")
+@_composite
 @click.option(
     "--relations",
     multiple=True,
@@ -89,6 +99,7 @@ def demo(as_json: bool, **options: Any) -> None:
 @click.option("--close-range", type=float, help="For close_to, as a share of the frame. [0.1]")
 @click.option("--center-radius", type=float, help="For center, likewise. [0.05]")
 @learning_options
+@sample_option
 @click.option("--mask", multiple=True, metavar="CONCEPT", help="Explain the model without it.")
 @click.option("--language", metavar="en|de", help="Of the sentences. [en]")
 @_split
@@ -144,3 +155,15 @@ def apply(as_json: bool, **options: Any) -> None:
             f"{classes[image['explainer']]} ({f'rule {fired}' if fired else 'none holds'})"
         )
     show(result, as_json, [*lines, f"They agree on {result['fidelity']:.1%} of the images."])
+
+
+@click.command()
+@click.argument("model")
+@_loading
+@_composite
+@json_option
+def inspect(as_json: bool, **options: Any) -> None:
+    """List a model's usable layers, each operation's relevance rule, and any gap."""
+    with working():
+        found = corex.inspect(**stated(options))
+    show(found, as_json, tables.inspection(found))

@@ -64,7 +64,10 @@ def _refitted(
 ) -> tuple[Network, str, Decision]:
     """It sees each fit image with the artefact and without, so that this tells it nothing."""
     examples = artefact.dossier.examples
-    truth, labelled = examples.labels(decision) or (examples.decided, np.zeros_like(examples.decided))
+    truth, labelled = examples.labels(decision) or (
+        examples.decided,
+        np.zeros_like(examples.decided),
+    )
     fit = examples.distinct(labelled & ~examples.held_out)[:MAX_FIT]
     if len(set(truth[fit])) < 2:
         raise InputError(

@@ -77,7 +77,7 @@ def _saved_network(folder: Path, options: ModelOptions) -> Network:
     except (OSError, InputError) as error:
         raise InputError(
             f"{folder} holds no readable {NETWORK_FILE} ({summary(error)}). "
-            "Give a folder that `corex fit-head` wrote."
+            "Give a folder that `corex fit-head` or `corex repair` wrote."
         ) from error
 
 

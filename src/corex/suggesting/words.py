@@ -1,5 +1,6 @@
 """The words that a suggested name is chosen from."""
 
+import os
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -12,6 +13,16 @@ MAX_WORDS = 1000
 
 def built_in_words() -> list[str]:
     return files("corex.suggesting").joinpath("words.txt").read_text("utf-8").splitlines()
+
+
+def words_of(given: PathLike | Iterable[str] | None) -> list[str]:
+    """From a library call. An empty result stands for the built-in list."""
+    if isinstance(given, str | os.PathLike):
+        return read_words(given)
+    words = [] if given is None else checked_words(given)
+    if given is not None and not words:
+        raise InputError("The word list is empty. Give some words, or leave it out.")
+    return words
 
 
 def read_words(file: PathLike) -> list[str]:

@@ -24,6 +24,7 @@ def portrait(book: Casebook, concept: str, references: int) -> Portrait:
     return Portrait(
         concept=concept,
         name=book.wording.names.get(concept),
+        suggestion=book.wording.suggestions.get(concept),
         positive=(relevance > 0).sum(),
         negative=(relevance < 0).sum(),
         ranks=book.profiles.rank_histogram(concept),

@@ -18,6 +18,7 @@ from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
 from corex.verbalization.prolog import clause
+from corex.verbalization.verdicts import verification_notes
 
 Document = dict[str, Any]
 SUSPECT_ACCURACY = 0.7
@@ -33,6 +34,7 @@ def document(message: Message) -> Document:
 def describe_run(book: Casebook, changes: Changes | None) -> Document:
     theory, fidelity, examples, profiles = book.theory, book.fidelity, book.examples, book.profiles
     accuracy = _model_accuracy(book)
+    verification = book.verification and document(book.verification)
     wrong = book.outcomes.explained != examples.decided
     return {
         "format": FORMAT,
@@ -48,16 +50,20 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "leak": theory.leak if is_weighted(theory) else None,
         "partial": theory.partial,
         "lengths": [document(own) for own in theory.lengths],
-        "verification": book.verification and document(book.verification),
+        "verification": verification,
         "tries": len(book.evidence.tries),
         "changes": changes and document(changes),
-        "notes": _notes(book, accuracy),
+        "notes": [
+            *(verification_notes(verification) if verification else ()),
+            *_notes(book, accuracy),
+        ],
         "model_accuracy": accuracy,
         "concepts": {
             "found": len(profiles.placed),
             "without_region": int((~profiles.placed).sum()),
         },
         "names": book.wording.names,
+        "suggestions": [document(own) for own in book.wording.suggestions.values()],
         "ranks": {name: profiles.rank_histogram(name) for name in concepts_of(theory)},
         "clusters": [document(cluster) for cluster in clusters(book)],
         "uncovered": uncovered(book),

@@ -8,6 +8,7 @@ from corex.names import names_in
 from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.common_pb2 import Decision, Preprocessing
+from corex.v1.inference_pb2 import Suggestion
 from corex.v1.job_pb2 import JobSettings
 from corex.v1.theory_pb2 import SIGN_ANY, Literal, Rule, Sign
 from corex.verbalization.languages import LANGUAGES, Language
@@ -20,20 +21,25 @@ class Wording:
     decision: Decision
     code: str = "en"
     names: Mapping[str, str] = field(default_factory=dict)
+    suggestions: Mapping[str, Suggestion] = field(default_factory=dict)  # of the unnamed
     text: type[str] = str
     decorate: Callable[[str, str], str] = lambda concept, label: label
 
     @classmethod
     def of(cls, settings: JobSettings) -> "Wording":
-        return cls(settings.decision, settings.language or "en", names_in(settings))
+        names = names_in(settings)
+        suggestions = {x.concept: x for x in settings.suggestions if x.concept not in names}
+        return cls(settings.decision, settings.language or "en", names, suggestions)
 
     @property
     def language(self) -> Language:
         return LANGUAGES[self.code]
 
     def label(self, concept: str) -> str:
-        """With its number, which constraints and masks go by."""
-        return f"{self.names[concept]} ({concept})" if concept in self.names else concept
+        """With its number, which constraints and masks go by. A suggested name ends in "?"."""
+        suggested = self.suggestions.get(concept, Suggestion()).name
+        name = self.names.get(concept) or (suggested and f"{suggested}?")
+        return f"{name} ({concept})" if name else concept
 
     def side(self, target: bool) -> str:
         name = self.decision.target.name

@@ -14,7 +14,7 @@ from corex.verbalization.result import describe_run
 PATHS_IN_FINDINGS = 20
 
 
-@remembered(VerbalizeResponse, version=5)
+@remembered(VerbalizeResponse, version=6)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     book = Casebook(request.study, store)
     changed = changes(book)
@@ -33,5 +33,7 @@ def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
             notes=result["notes"],
             tries=result["tries"],
             changes=changed,
+            verification=book.verification,
+            suggestions=book.wording.suggestions.values(),
         ),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from corex.v1.job_pb2 import JobSettings
 from corex.verbalization.result import Document
 from corex.verbalization.sentences import Wording, input_words
+from corex.verbalization.verdicts import tally
 
 
 def summary_lines(result: Document, settings: JobSettings) -> Iterator[str]:
@@ -25,6 +26,11 @@ def summary_lines(result: Document, settings: JobSettings) -> Iterator[str]:
     if len(result["lengths"]) > 1:
         lengths = (f"{own['literals']}: {own['fidelity']:.3f}" for own in result["lengths"])
         yield f"By --max-literals, cross-validated on the fit images: {', '.join(lengths)}."
+    if result["verification"] and (tested := tally(result["verification"])):
+        yield tested
+    if suggested := result["suggestions"]:
+        names = (f"{x['concept']} {x['name'] or '(unsure)'} {x['score']:.2f}" for x in suggested)
+        yield f"Names with a ? are model-suggested. With their scores: {', '.join(names)}."
     yield f"The model's input: {input_words(settings.preprocessing)}."
     if result["changes"]:
         yield from _changes(result["changes"])

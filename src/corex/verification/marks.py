@@ -26,7 +26,9 @@ class Mark:
     def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> "Mark | None":
         stride = math.ceil(max(having[0].shape[:2]) / SEARCH_SIDE)
         for step in dict.fromkeys([stride, 1]):  # the coarse look spares most of the work
-            own, others = (np.array([x[::step, ::step] for x in side]) for side in (having, lacking))
+            own, others = (
+                np.array([x[::step, ::step] for x in side]) for side in (having, lacking)
+            )
             colours = np.median(own, axis=0).astype(np.uint8)
             lead = _alike(own, colours).mean(0) - _alike(others, colours).mean(0)
             if not MIN_AREA <= (core := lead >= MIN_LEAD).mean() <= MAX_AREA:

@@ -99,7 +99,9 @@ class _Planner:
             if (images := images + bool(moves)) == sample:
                 break
         probe.entangled.extend(
-            standing[other] for other in sorted(entangled) if 2 * entangled[other] > len(probe.trials)
+            standing[other]
+            for other in sorted(entangled)
+            if 2 * entangled[other] > len(probe.trials)
         )
         return probe
 

@@ -16,7 +16,9 @@ NO_FLIPS = 0.05
 MIN_FLIPS = 0.25  # of the decisions, beyond those that the controls change
 
 
-def check(probe: Probe, margins: np.ndarray, before: np.ndarray, scale: float) -> Verification.Check:
+def check(
+    probe: Probe, margins: np.ndarray, before: np.ndarray, scale: float
+) -> Verification.Check:
     """`margins` is [trial, edit], and `before` each trial's margin on the frame as it was."""
     claim, trials = probe.claim, probe.trials
     images = [f"{trial.frames.digest} {trial.row}" for trial in trials]
@@ -28,7 +30,9 @@ def check(probe: Probe, margins: np.ndarray, before: np.ndarray, scale: float) -
         images=len(set(images)),
     )
     if result.images < MIN_IMAGES:
-        what = "have a region" if claim.relation == PRESENCE else "let it break with both parts kept"
+        what = (
+            "have a region" if claim.relation == PRESENCE else "let it break with both parts kept"
+        )
         result.note = f"Too few images {what}."
         return result
 
