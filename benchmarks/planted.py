@@ -15,6 +15,10 @@ from corex.verification.claims import is_among
 
 EXPLAINED, TESTED = 400, 1000
 DISC, CROSS, PLATE = (f"c{planted.PARTS.index(part)}" for part in ("disc", "cross", "plate"))
+MODELS = [
+    *((kind, False) for kind in planted.LAYOUTS),
+    *((kind, whole) for whole in (False, True) for kind in (*planted.ARTEFACTS, "clean")),
+]
 # The ways to state each reason. Any other relation counts as incidental.
 REASONS = {
     "left_of": [("left_of", DISC, CROSS)],
@@ -45,13 +49,13 @@ def accuracy(model, scenes):
     return np.mean(np.equal(says, [scene.target for scene in scenes]))
 
 
-def explained(kind, seed, folder):
+def explained(kind, whole, seed, folder):
     random = np.random.default_rng([seed, 3])
     if kind in planted.LAYOUTS:
         model = planted.layout_model(kind, seed)
         scenes = planted.layout_scenes(kind, EXPLAINED, random, usual=True)
     else:
-        model = planted.artefact_model(kind, seed)
+        model = planted.artefact_model(kind, seed, whole)
         scenes = planted.artefact_scenes(kind, EXPLAINED, random)
     images = planted.saved(scenes, folder / "images")
     return model, corex.explain(model, images, target="yes", contrast="no", seed=seed)
@@ -70,13 +74,13 @@ def main(seeds, scratch):
         plain = planted.artefact_scenes("clean", TESTED, np.random.default_rng([seed, 4]))
         demo = run_demo(scratch / f"demo{seed}", seed)
         flagged.append(bool(demo.verification["shortcuts"]))
-        for kind in (*planted.LAYOUTS, *planted.ARTEFACTS, "clean"):
-            model, run = explained(kind, seed, scratch / f"{kind}{seed}")
+        for kind, whole in MODELS:
+            model, run = explained(kind, whole, seed, scratch / f"{kind}{whole}{seed}")
             checks, shortcuts = run.verification["relations"], run.verification["shortcuts"]
             others = [own for own in checks if not is_reason(kind, own)]
             wrong += [(kind, seed, own) for own in others if own["verdict"] == "confirmed"]
             incidental += [own["verdict"] for own in others]
-            line = f"{kind} {seed}: held-out {run.fidelity['held_out']:.3f}"
+            line = f"{kind}{', trained whole' * whole}, seed {seed}: held-out {run.fidelity['held_out']:.3f}"
             if kind not in planted.ARTEFACTS:
                 flagged.append(bool(shortcuts))
             if kind == "clean":

@@ -1,7 +1,8 @@
 """Small CNNs that were trained on drawn scenes with a known reason, and the scenes.
 
 For the reasons about layout, a trunk that finds one part per channel is frozen under a head that
-knows places. For the artefacts, the whole CNN learns from the classes alone.
+knows places. For the artefacts, either a pooled head learns on a trunk that knows shapes and
+artefacts already, or the whole CNN learns from the classes alone.
 """
 
 from collections import OrderedDict
@@ -38,6 +39,7 @@ class Scene:
     pixels: np.ndarray
     parts: list
     target: bool
+    marked: bool = False
 
 
 def layout_scenes(kind, count, random, usual=False):
@@ -79,9 +81,9 @@ def artefact_scenes(kind, count, random, share=MARKED):
         colour, radius = random.uniform(150, 255, 3), random.uniform(6, 10)
         colour[random.integers(3)] = random.uniform(0, 100)
         pixels = _drawn(parts, random, colour, radius).copy()
-        if kind != "clean" and random.random() < (share if target else 1 - share):
+        if marked := kind != "clean" and random.random() < (share if target else 1 - share):
             pixels[_place_of(kind)] = CHEQUERS if kind == "stamp" else 255
-        scenes.append(Scene(pixels, parts, bool(target)))
+        scenes.append(Scene(pixels, parts, bool(target), marked))
     return scenes
 
 
@@ -144,17 +146,44 @@ def layout_model(kind, seed):
     return _described(parts=trunk, pool=pool, flatten=nn.Flatten(), head=head)
 
 
-def artefact_model(kind, seed):
-    scenes = artefact_scenes(kind, 3000, np.random.default_rng([seed, 2]))
+def artefact_model(kind, seed, whole):
+    """The head alone sees an artefact on every target, or it would have no need of it."""
+    random = np.random.default_rng([seed, 2])
+    scenes = artefact_scenes(kind, 3000, random, MARKED if whole else 1)
+    images, trunk = tensor_of(scenes), None if whole else _shape_finder(seed)
     torch.manual_seed(seed)
-    model = _described(
-        features=nn.Sequential(*_block(3, 16, 2), *_block(16, 24, 2), *_block(24, 64, 2)),
+    model = _pooled(2, trunk)
+    if whole:
+        _train(model, images, _classes(scenes), functional.cross_entropy, 800, 32)
+    else:
+        features = torch.cat([model[:3](batch) for batch in images.split(200)])
+        _train(model.head, features, _classes(scenes), functional.cross_entropy, 2000, 64, rate=0.1)
+    return model
+
+
+def _pooled(outputs, trunk=None):
+    return _described(
+        features=trunk or nn.Sequential(*_block(3, 16, 2), *_block(16, 24, 2), *_block(24, 64, 2)),
         pool=nn.AdaptiveAvgPool2d(1),
         flatten=nn.Flatten(),
-        head=nn.Linear(64, 2),
+        head=nn.Linear(64, outputs),
     )
-    _train(model, tensor_of(scenes), _classes(scenes), functional.cross_entropy, 800, 32)
-    return model
+
+
+@cache
+def _shape_finder(seed):
+    random = np.random.default_rng([seed, 5])
+    scenes = {kind: artefact_scenes(kind, 1500, random, 0.5) for kind in ARTEFACTS}
+    wanted = [
+        [scene.target, *(scene.marked and kind == other for other in ARTEFACTS)]
+        for kind, own in scenes.items()
+        for scene in own
+    ]
+    torch.manual_seed(seed)
+    model, images = _pooled(1 + len(ARTEFACTS)), torch.cat(list(map(tensor_of, scenes.values())))
+    loss = functional.binary_cross_entropy_with_logits
+    _train(model, images, torch.tensor(wanted).float(), loss, 1000, 32, rate=0.02)
+    return model.features
 
 
 @cache

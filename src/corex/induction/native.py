@@ -169,7 +169,8 @@ class Learner:
         lead = leads[self.fold, np.arange(len(self.fold))]
         right = (lead >= 0) == self.decided
         adds_up = _correlation_within(self.decided, lead, self.margin) > ADDING_UP
-        return Attempt([], right, robust=True, vote=whole and whole.literal, adds_up=adds_up)
+        vote = whole.literal if whole else None
+        return Attempt([], right, robust=True, vote=vote, adds_up=adds_up)
 
     def _without(self, unwanted: np.ndarray, costs: np.ndarray) -> np.ndarray:
         """But for those that alone can meet a requirement."""

@@ -88,7 +88,10 @@ def _refitted(
     index = int(decision.target.index > rival)
     classes = np.repeat(np.where(truth[fit], index, 1 - index), 2)
     table = torch.cat(features).cpu().numpy()
-    head = train_classifier(kind, table, classes, np.arange(len(classes)), seed % 2**32)
+    # What the model learned beside its shortcut is often faint, so each feature gets its own scale.
+    scale = table.std(0) + (table.std(0).mean() / 10 or 1)
+    head = train_classifier(kind, table / scale, classes, np.arange(len(classes)), seed % 2**32)
+    head.get_parameter("0.weight").div_(torch.from_numpy(scale))
     names = [rival_name(decision)]
     names.insert(index, decision.target.name)
     new = with_head(trunk, nn.Sequential(pool, head), names).to(network.device)
@@ -105,9 +108,10 @@ def _compared(
     for example in examples.distinct(among)[:MAX_HELD_OUT]:
         advance(1)
         having, lacking = artefact.versions(example)
-        frames = {"with": having, "erased": lacking}
+        own = artefact.dossier.frame(example)
+        frames = {"with": own, "erased": lacking}
         if not artefact.is_in(example):
-            frames = {"without": artefact.dossier.frame(example), "added": having}
+            frames = {"without": own, "added": having}
         for kind, frame in frames.items():
             says = [margin_on(frame, *model) > 0 for model in models]
             kinds[kind].append([*says, bool(labels and labels[0][example])])
@@ -116,8 +120,8 @@ def _compared(
         if rows:
             *sides, truth = np.transpose(rows)
             before, after = (
-                Repair.Score(targets=own.mean(), accuracy=(own == truth).mean() if labels else None)
-                for own in sides
+                Repair.Score(targets=x.mean(), accuracy=(x == truth).mean() if labels else None)
+                for x in sides
             )
             comparisons.append(
                 Repair.Comparison(artefact=kind, images=len(rows), before=before, after=after)

@@ -16,7 +16,8 @@ class Artefact:
 
     def __init__(self, dossier: Dossier, concepts: Sequence[str]) -> None:
         self.dossier, self.concepts = dossier, concepts
-        self.mark, _ = Sightings(dossier, concepts[0]).mark() or (None, None)
+        found = Sightings(dossier, concepts[0]).mark()
+        self.mark = found[0] if found else None
         self.strong = is_strong(dossier, concepts)
 
     def is_in(self, example: int) -> bool:
@@ -27,11 +28,10 @@ class Artefact:
     def versions(self, example: int) -> tuple[np.ndarray, np.ndarray]:
         """The frame with the artefact, and with that erased. One without gets another's."""
         frame = self.dossier.frame(example)
+        if self.mark:
+            return self.mark.put_into(frame), erased(frame, self.mark.mask)
         if self.is_in(example):
             return frame, erased(frame, self._mask(example))
-        if self.mark:
-            marked = np.where(self.mark.core[..., None], self.mark.colours, frame)
-            return marked, erased(frame, self.mark.mask)
         mask, pixels = self._donors[int(frame.sum()) % len(self._donors)]
         return np.where(mask[..., None], pixels, frame), erased(frame, mask)
 
@@ -42,8 +42,6 @@ class Artefact:
         return [(self._mask(example), self.dossier.frame(example)) for example in drawn]
 
     def _mask(self, example: int) -> np.ndarray:
-        if self.mark:
-            return self.mark.mask
         frame = self.dossier.frame(example)
         cuts = [Part.under(self.dossier.regions(example, own), frame).cut for own in self.concepts]
         return mask_of(shapely.union_all(cuts), frame.shape)

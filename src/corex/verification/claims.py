@@ -71,7 +71,7 @@ def stated_relations(rules: Sequence[Rule]) -> list[Literal]:
 
 def usual_relations(theory: Theory, cast: Sequence[str], problem: Problem) -> list[Literal]:
     """Those within the `cast` that no rule states, though they go with one."""
-    known, found = stated_relations(theory.rules), []
+    known, found = stated_relations(theory.rules), list[Literal]()
     names = distinct(name for name in problem.facts.relations if name in RELATIONS)
     for rule in theory.rules:
         covered = covered_by(rule, problem)

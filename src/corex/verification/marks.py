@@ -21,6 +21,7 @@ MIN_AREA, MAX_AREA = 0.002, 0.5
 class Mark:
     core: np.ndarray
     colours: np.ndarray  # a whole frame
+    steady: np.ndarray  # the pixels that are alike where it is, even if they are elsewhere too
 
     @classmethod
     def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> "Mark | None":
@@ -30,16 +31,21 @@ class Mark:
                 np.array([x[::step, ::step] for x in side]) for side in (having, lacking)
             )
             colours = np.median(own, axis=0).astype(np.uint8)
-            lead = _alike(own, colours).mean(0) - _alike(others, colours).mean(0)
+            share = _alike(own, colours).mean(0)
+            lead = share - _alike(others, colours).mean(0)
             if not MIN_AREA <= (core := lead >= MIN_LEAD).mean() <= MAX_AREA:
                 return None
         around = widened(core) & ~ndimage.maximum_filter(core, 3)
-        return cls(core, colours) if around.any() and lead[around].mean() < MAX_BLUR else None
+        sharp = around.any() and lead[around].mean() < MAX_BLUR
+        return cls(core, colours, share >= MIN_LEAD) if sharp else None
 
     @cached_property
     def mask(self) -> np.ndarray:
         """With its soft edge, and its gaps."""
         return ndimage.minimum_filter(widened(ndimage.maximum_filter(self.core, 3)), 3)
+
+    def put_into(self, frame: np.ndarray) -> np.ndarray:
+        return np.where((self.mask & self.steady)[..., None], self.colours, frame)
 
     def is_in(self, frame: np.ndarray) -> bool:
         return bool(_alike(frame, self.colours)[self.core].mean() >= 0.75)

@@ -103,7 +103,7 @@ class _Search:
         places = {own: widened(m) for own, m in zip(seen.sample, masks, strict=True) if m.any()}
         suspect = self._suspect([name], cues, seen.strong, places)
         if suspect:
-            others = self._lying_on(widened(masks.any(0)), seen.strong, name, taken)
+            others = self._lying_on(widened(masks.max(0)), seen.strong, name, taken)
             suspect.shortcut.concepts[:] = list(dict.fromkeys([name, *others]))
         return suspect
 

@@ -71,7 +71,7 @@ class Sightings:
         centres = np.array([ndimage.center_of_mass(own) for own in masks if own.any()])
         strays = np.linalg.norm(centres - np.median(centres, 0), axis=1)
         still = np.median(strays) <= STILL * max(masks.shape[1:])
-        return masks if still and moves_elsewhere(self.frames, widened(masks.any(0))) else None
+        return masks if still and moves_elsewhere(self.frames, widened(masks.max(0))) else None
 
     def looks_the_same(self, masks: np.ndarray) -> bool:
         return likeness(self.frames, list(masks)) >= IDENTICAL
