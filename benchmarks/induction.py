@@ -14,6 +14,7 @@ from corex.induction.examples import Examples
 from corex.induction.problem import Problem
 from corex.induction.stage import evaluate, induce
 from corex.programs import run_program
+from corex.relations.counting import length
 from corex.relations.facts import Facts
 from corex.v1.induction_pb2 import EvaluateRequest, InduceRequest
 from corex.v1.theory_pb2 import Rule, Theory
@@ -26,7 +27,7 @@ def main():
 
     def score(theory):
         request = EvaluateRequest(examples=seen.examples, facts=seen.facts, theory=theory)
-        literals = sum(len(rule.literals) for rule in theory.rules)
+        literals = length(theory.rules)
         held_out = evaluate(request, store).fidelity.held_out
         return f"held-out fidelity {held_out:.3f}, {literals} literals"
 

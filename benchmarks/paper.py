@@ -14,6 +14,7 @@ import corex
 from benchmarks.common import FITTED, STOCK, fitted_task, stock_task
 from corex.demo.job import run_demo
 from corex.induction.learners import LEARNERS
+from corex.relations.counting import length
 from corex.settings import MAX_LITERALS
 
 SEEDS = range(3)
@@ -30,9 +31,9 @@ def learn(run, learner):
     if learner.startswith("popper"):
         options["time_limit"] = POPPER_SECONDS
     with tempfile.TemporaryDirectory() as store:
-        new = corex.relearn(run, learner=learner, store=store, **options)
+        new = corex.relearn(run, learner=learner, verify="none", store=store, **options)
         figures = new.fidelity | {
-            "literals": sum(len(rule["literals"]) for rule in new.rules),
+            "literals": length(new.theory.rules),
             "seconds": new.result["seconds"]["induction"],
         }
         if learner in COMPARED and run.settings.split.seed == 0:

@@ -40,7 +40,9 @@ def is_found(kind, run):
         return [{(x["relation"], *x["concepts"]) for x in rule} for rule in rules] == [wanted]
     if kind in REASONS:
         return any(is_reason(kind, literal) for rule in rules for literal in rule)
-    return any(planted.is_artefact(kind, own["regions"][0]) for own in run.verification["shortcuts"])
+    return any(
+        planted.is_artefact(kind, own["regions"][0]) for own in run.verification["shortcuts"]
+    )
 
 
 def accuracy(model, scenes):

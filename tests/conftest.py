@@ -3,9 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 import corex
+from corex.suggesting.model import naming_model
 from tests import tools, toys
 
 os.environ["PATH"] = os.pathsep.join([str(tools.PREFIX / "bin"), os.environ["PATH"]])
@@ -59,3 +61,14 @@ def saved_vote_run(votes, tmp_path_factory):
 def vote_run(saved_vote_run, tmp_path):
     """A run of `toys.Vote` as someone else made it: its folder is all there is."""
     return shutil.copytree(saved_vote_run, tmp_path / "vote_run")
+
+
+@pytest.fixture
+def namer():
+    """The image-text model."""
+    try:
+        return naming_model(torch.device("cpu"))
+    except corex.InputError as error:
+        if "cannot be downloaded" in str(error):
+            pytest.skip(str(error))
+        raise

@@ -120,3 +120,9 @@ def test_bad_arguments_are_errors():
         inspected(small_cnn(), "gamma")
     with pytest.raises(InputError, match="--size"):
         inspect_model(small_cnn(), ModelOptions(), "epsilon")
+
+
+def test_the_command():
+    printed = command("inspect", f"{toys.__file__}:vote", "--size", 32).stdout
+    assert "later     9         32x32  the default" in printed
+    assert printed.endswith("No gaps.\n")

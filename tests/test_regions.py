@@ -6,6 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corex.crp.regions import find_regions, without_collapsed
+from corex.crp.stage import Subject, concepts_in
+from corex.decision import parse_decision
+from corex.models.cache import NetworkCache
+from corex.models.loading import ModelOptions, load_network
+from corex.settings import Settings
+from corex.store import open_store
+from tests import toys
 from tests.toys import noise
 
 FRAME = (160, 224)
@@ -68,3 +75,18 @@ def test_regions_are_valid_and_inside_the_frame(seed, height, width, plateaus):
     assert shapely.is_valid(found).all()
     assert shapely.covers(shapely.box(0, 0, width, height).buffer(1e-6), found).all()
     assert all(region.geom_type == "MultiPolygon" and region.area > 0 for region in found)
+
+
+def test_a_region_holds_the_whole_part_though_a_head_counts_its_halves_both_ways(store):
+    model, frames = toys.RedAboveBlue(), np.zeros((1, toys.SIDE, toys.SIDE, 3), np.uint8)
+    model.fc.weight.data.view(3, toys.SIDE, toys.SIDE)[0, :, toys.SIDE // 2 :] *= -0.8
+    frames[0, 4:10, 8:24, 0] = 255
+    networks = NetworkCache(open_store(), "cpu")
+    network = networks.store.put(load_network(model, ModelOptions(size=toys.SIDE)).to_bytes())
+    found = []
+    for options in ({}, {"engine": "zennit-crp"}, {"regions": "fast"}):
+        subject = Subject(network, [], Settings(**options).message().concepts)
+        decision = parse_decision(1, None, [], 1)
+        found.append(concepts_in(frames, subject, decision, networks)[0].regions[0])
+    assert [own.centroid.x for own in found] == pytest.approx([16] * 3, abs=1)
+    assert found[0].symmetric_difference(found[1]).area < 0.1

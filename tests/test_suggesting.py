@@ -19,6 +19,7 @@ from corex.suggesting.words import built_in_words, checked_words, read_words
 from corex.v1.inference_pb2 import SuggestNamesRequest
 from corex.watcher import Watcher, watching
 from tests import toys
+from tests.test_cli import corex as command
 
 WORDS = ["circle", "dog", "star", "triangle", "cross"]
 
@@ -52,36 +53,26 @@ def default_model(monkeypatch):
     monkeypatch.delenv(VARIABLE, raising=False)
 
 
-@pytest.fixture
-def model():
-    try:
-        return naming_model(torch.device("cpu"))
-    except InputError as error:
-        if "cannot be downloaded" in str(error):
-            pytest.skip(str(error))
-        raise
-
-
 def suggest(desk, concepts, words=WORDS):
     evidence = desk.study().evidence
     request = SuggestNamesRequest(evidence=evidence, concepts=concepts, words=words)
     return suggest_names(request, desk.store, NetworkCache(desk.store, "cpu")).suggestions
 
 
-def test_shapes_get_their_names(desk, model):
+def test_shapes_get_their_names(desk, namer):
     found = suggest(desk, ["c1", "c0"])
     assert [(own.concept, own.name) for own in found] == [("c1", "circle"), ("c0", "star")]
     assert all(0.7 <= own.score <= 1 and own.model == DEFAULT_MODEL for own in found)
 
 
 @pytest.mark.parametrize("words", [["dog"], ["dog", "teapot"], ["dog", "teapot", "forest"]])
-def test_the_least_bad_word_is_no_name(desk, model, words):
+def test_the_least_bad_word_is_no_name(desk, namer, words):
     found = suggest(desk, ["c0", "c1"], words)
     assert [own.name for own in found] == ["", ""]
     assert all(0 < own.score < 0.2 for own in found)
 
 
-def test_synonyms_do_not_weaken_each_other(desk, model):
+def test_synonyms_do_not_weaken_each_other(desk, namer):
     synonyms = ["star", "a star", "star shape"]
     alone = max(suggest(desk, ["c0"], [word])[0].score for word in synonyms)
     (together,) = suggest(desk, ["c0"], synonyms)
@@ -89,11 +80,11 @@ def test_synonyms_do_not_weaken_each_other(desk, model):
     assert together.score == pytest.approx(alone, abs=1e-4)
 
 
-def test_a_concept_with_too_few_crops_gets_no_name(desk, model):
+def test_a_concept_with_too_few_crops_gets_no_name(desk, namer):
     assert [(own.name, own.score) for own in suggest(desk, ["c2", "c77"])] == [("", 0)] * 2
 
 
-def test_only_new_words_and_damaged_embeddings_reach_the_model(desk, model, monkeypatch):
+def test_only_new_words_and_damaged_embeddings_reach_the_model(desk, namer, monkeypatch):
     first, seen, embed = suggest(desk, ["c0"]), [], ImageTextModel.embed_texts
     monkeypatch.setattr(ImageTextModel, "embed_images", lambda *_: pytest.fail("a known crop"))
     monkeypatch.setattr(
@@ -109,7 +100,7 @@ def test_only_new_words_and_damaged_embeddings_reach_the_model(desk, model, monk
     assert naming_model(torch.device("cpu")) is model
 
 
-def test_the_built_in_list_can_be_stopped(desk, model):
+def test_the_built_in_list_can_be_stopped(desk, namer):
     def stop(images):
         raise StoppedError("stopped")
 
@@ -117,14 +108,14 @@ def test_the_built_in_list_can_be_stopped(desk, model):
         suggest(desk, ["c0"], [])
 
 
-def test_a_folder_serves_as_the_model_and_stays_secret(desk, model, monkeypatch, tmp_path):
+def test_a_folder_serves_as_the_model_and_stays_secret(desk, namer, monkeypatch, tmp_path):
     from huggingface_hub import try_to_load_from_cache
 
     weights = try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors")
     (folder := tmp_path / "secret").symlink_to(Path(weights).parent)
     monkeypatch.setenv(VARIABLE, str(folder))
     (found,) = suggest(desk, ["c0"])
-    assert (found.name, found.model) == ("star", f"local siglip {model.identity[:8]}")
+    assert (found.name, found.model) == ("star", f"local siglip {namer.identity[:8]}")
 
 
 @pytest.mark.parametrize(
@@ -210,3 +201,18 @@ def test_repeats_do_not_count_against_the_limit():
 def test_the_built_in_list_is_valid():
     assert len(built_in_words()) > 200
     assert checked_words(built_in_words()) == built_in_words()
+
+
+def test_a_run_shows_its_suggestions_until_the_user_names_the_concept(desk, namer, tmp_path):
+    desk.run.save(tmp_path / "run")
+    (tmp_path / "words.txt").write_text("\n".join(WORDS))
+    printed = command("suggest", tmp_path / "run", "--words", tmp_path / "words.txt").stdout
+    assert printed.startswith("1. red, if star? (c0) is present.")
+    assert "model-suggested. With their scores: c0 star " in printed
+    run = corex.suggest_names(tmp_path / "run", "c1", words=["dog", "ship"])
+    assert [own["name"] for own in run.result["suggestions"]] == ["star", ""]
+    assert "The name is model-suggested, with a score of" in run.report
+    assert corex.describe_concepts(run)["concepts"][0]["suggestion"]["name"] == "star"
+    named = corex.name_concepts(run, {"c0": "sheriff"})
+    assert named.rules[0]["text"] == "red, if sheriff (c0) is present."
+    assert [own["concept"] for own in named.result["suggestions"]] == ["c1"]

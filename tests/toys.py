@@ -158,3 +158,36 @@ def small_cnn(channels=3, classes=3):
 
 def noise(*shape, seed=1):
     return torch.randn(*shape, generator=torch.Generator().manual_seed(seed))
+
+
+class Gullible(nn.Module):
+    """Says "red" for a white stamp, which c3 finds. It also sees the red square, but hardly cares."""
+
+    def __init__(self, stamp=400.0):
+        super().__init__()
+        convolution, colours = nn.Conv2d(3, 4, 3, padding=1), colour_detectors()[0]
+        convolution.weight.data = torch.cat([colours.weight, torch.full((1, 3, 3, 3), 1 / 9)])
+        convolution.bias.data = torch.cat([colours.bias, torch.tensor([-2.0])])
+        self.features = nn.Sequential(convolution, nn.ReLU())
+        self.fc = nn.Linear(4, 2)
+        self.fc.weight.data = torch.tensor([[0, 1, 1, 0], [10 if stamp else 100, 0, 0, stamp]])
+        self.fc.bias.data = torch.tensor([1.0, 0])
+        self.pretrained_cfg = {"label_names": ["plain", "red"]}
+
+    def forward(self, x):
+        return self.fc(self.features(x).mean((2, 3)))
+
+
+def stamp_corner(pixels, random):
+    pixels[-6:-1, -6:-1] = 255
+
+
+def draw_stamped(folder, count, stamp=stamp_corner):
+    """Squares, and the stamp on all red images but each tenth."""
+    random = np.random.default_rng(0)
+    for number in range(count):
+        pixels = square_image(random, random.permutation([2 - number % 2 * 2, 1]), (48, 48))
+        if number % 2 and number % 20 != 1:
+            stamp(pixels, random)
+        save(pixels, folder / ("plain", "red")[number % 2] / f"{number}.png")
+    return folder

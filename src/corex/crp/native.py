@@ -49,7 +49,7 @@ class NativeAttribution:
     def even_out(self) -> None:
         """From now on, a heatmap shows all places where its concept counts, either way."""
         activation = flatten(self.values[self.engine.layer.name]).view_as(self.neuron_relevance)
-        self.neuron_relevance *= regions.evening(self.neuron_relevance, activation)
+        self.neuron_relevance = regions.evened(self.neuron_relevance, activation)
 
     @torch.inference_mode()
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:

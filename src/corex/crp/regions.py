@@ -32,13 +32,13 @@ def without_collapsed(heatmaps: torch.Tensor) -> torch.Tensor:
     return heatmaps.masked_fill(collapsed[:, None, None], 0) if collapsed.any() else heatmaps
 
 
-def evening(relevance: torch.Tensor, activation: torch.Tensor) -> torch.Tensor:
-    """The signs, [position, channel], that make a head weigh each channel one way in all places.
+def evened(relevance: torch.Tensor, activation: torch.Tensor) -> torch.Tensor:
+    """Relevance, as [position, channel], if the head weighed each channel one way in all places.
 
     A head that knows places may count one half of a part for the target, and the other against.
     """
     ways = relevance * activation.sign()
-    return torch.where(ways * ways.sum(0) < 0, -1, 1)
+    return torch.where(ways * ways.sum(0) < 0, -relevance, relevance)
 
 
 def find_regions(

@@ -124,11 +124,12 @@ class ZennitAttribution:
         self._neurons = whole.relevances[engine.layer][0], whole.activations[engine.layer][0]
 
     def even_out(self) -> None:
-        signs = regions.evening(*(own.flatten(1).T for own in self._neurons))
+        signs = regions.evened(*(own.flatten(1).T for own in self._neurons)).T.sign()
 
         def mask_map(row: int, channels: list[int], layer: str) -> Callable:
             mask = ChannelConcept.mask(row, channels, layer)
-            return lambda relevance: mask(relevance * signs.T.reshape(relevance.shape))
+            # zennit-crp applies a mask twice, so this sets the signs and does not flip them.
+            return lambda relevance: mask(relevance.abs() * signs.reshape(relevance.shape))
 
         self.options["mask_map"] = mask_map
 

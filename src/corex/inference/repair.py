@@ -18,6 +18,7 @@ from corex.models.graph import Network
 from corex.models.head import pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
 from corex.models.masking import masked, masked_for_good
+from corex.models.operations import Kind
 from corex.store import Store
 from corex.v1.common_pb2 import Decision, Mask, ModelClass
 from corex.v1.induction_pb2 import Evidence
@@ -75,7 +76,8 @@ def _refitted(
             "classes, or leave out --refit."
         )
     top = layer_node(network, default_layer(network))
-    top = next((user for user in network.users[top.name] if user.function == "addcmul"), top)
+    while [user.kind for user in network.users[top.name]] == [Kind.AFFINE]:  # the masks
+        top = network.users[top.name][0]
     blind = all(math.prod(user.shape) == top.shape[1] for user in network.users[top.name])
     kind, trunk = "pooled" if blind else "position", network.up_to(top.name)
     pool, features = pooling(kind, top.shape), []

@@ -127,7 +127,7 @@ class Arrangement:
 
     def _in_frame(self, layouts: np.ndarray) -> np.ndarray:
         bounds = shapely.bounds(self.regions)
-        inside = (bounds[:, :2] + layouts >= -1) & (bounds[:, 2:] + layouts <= self.size + 1)
+        inside = (bounds[:, :2] + layouts >= 0) & (bounds[:, 2:] + layouts <= self.size)
         return inside.all((1, 2))
 
     def _possible(self, layouts: np.ndarray) -> np.ndarray:

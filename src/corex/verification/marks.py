@@ -35,7 +35,8 @@ class Mark:
             lead = share - _alike(others, colours).mean(0)
             if not MIN_AREA <= (core := lead >= MIN_LEAD).mean() <= MAX_AREA:
                 return None
-        around = widened(core) & ~ndimage.maximum_filter(core, 3)
+        edge = ndimage.maximum_filter(core, 3)
+        around = widened(edge) & ~edge
         sharp = around.any() and lead[around].mean() < MAX_BLUR
         return cls(core, colours, share >= MIN_LEAD) if sharp else None
 

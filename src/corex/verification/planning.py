@@ -17,7 +17,7 @@ from corex.v1.induction_pb2 import PlanVerificationRequest, PlanVerificationResp
 from corex.v1.theory_pb2 import SIGN_ANY, Literal
 from corex.v1.verification_pb2 import Edit, Probe
 from corex.verification import claims
-from corex.verification.editing import Part, mask_of, outline_of
+from corex.verification.editing import Part, mask_of, outline_of, widened
 from corex.verification.layouts import Arrangement, are_one, is_nested
 from corex.verification.shortcuts import Suspect, find_suspects
 
@@ -55,7 +55,7 @@ class _Planner:
         self.order = np.random.default_rng(request.seed).permutation(len(self.fit))
         self.size = self.dossier.concepts(0).frame_size
         self._arrangements: dict[int, Arrangement] = {}
-        self._part = cache(self._part_of)
+        self._part, self._taken = cache(self._part_of), cache(self._taken_in)
 
     def says_something(self, claim: Literal) -> bool:
         """Not so between concepts on one part, nor of a direction from one part within another."""
@@ -108,7 +108,8 @@ class _Planner:
     def _erasing(self, claim: Literal, places: Mapping[int, shapely.Geometry]) -> Probe:
         probe, random = Probe(format=FORMAT, claim=claim), self._random(claim)
         for example, regions in places.items():
-            shifts = [(0, 0), *_elsewhere(mask_of(regions, self.size), random)]
+            mask, taken = mask_of(regions, self.size), self._taken(example)
+            shifts = [(0, 0), *_elsewhere(mask, taken, random)]
             pieces = (
                 Edit.Piece(regions=regions.wkb, down=y, right=x, erase=True) for y, x in shifts
             )
@@ -127,6 +128,10 @@ class _Planner:
     def _part_of(self, example: int, concept: str) -> Part:
         return Part.under(self.dossier.regions(example, concept), self.dossier.frame(example))
 
+    def _taken_in(self, example: int) -> np.ndarray:
+        masks = [mask_of(self.dossier.regions(example, name), self.size) for name in self.cast]
+        return widened(np.any([np.zeros(self.size, bool), *masks], axis=0))
+
     def _drawn(self, among: np.ndarray, claim: Literal) -> np.ndarray:
         """The examples in which its concepts have regions, in the seeded order."""
         profiles = self.dossier.profiles
@@ -144,8 +149,10 @@ class _Planner:
         probe.trials.add(frames=frames, row=examples.row[example], edits=edits, mover=mover)
 
 
-def _elsewhere(mask: np.ndarray, random: np.random.Generator) -> list[tuple[int, int]]:
-    """Shifts, down and right, after which the mask covers least of what it did."""
-    shifts = random.integers(mask.shape, size=(PLACES, 2))
-    shared = [(np.roll(mask, shift, (0, 1)) & mask).sum() for shift in shifts]
+def _elsewhere(
+    mask: np.ndarray, taken: np.ndarray, random: np.random.Generator
+) -> list[tuple[int, int]]:
+    """Shifts, down and right, after which it covers least of itself and of the rules' concepts."""
+    shifts, avoided = random.integers(mask.shape, size=(PLACES, 2)), mask | taken
+    shared = [np.count_nonzero(np.roll(mask, own, (0, 1)) & avoided) for own in shifts]
     return shifts[np.argsort(shared, kind="stable")[:CONTROLS]].tolist()

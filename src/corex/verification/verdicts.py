@@ -12,6 +12,7 @@ from corex.verification.claims import MIN_IMAGES
 CONFIRMED, INCIDENTAL, UNCLEAR = "confirmed", "incidental", "unclear"
 # The effects that count, as shares of the mean margin. One concept may be one of many.
 CONCEPT_EFFECT, RELATION_EFFECT = 0.05, 0.2
+MIN_MOVES = 3
 NO_FLIPS = 0.05
 MIN_FLIPS = 0.25  # of the decisions, beyond those that the controls change
 
@@ -72,8 +73,10 @@ def _of_relation(
         return UNCLEAR, "It moves the margin, but seldom the decision."
     for name, other in (result.concepts, reversed(result.concepts)):
         own = effects[np.array(movers) == name]
-        if len(own) >= MIN_IMAGES and own.mean() < RELATION_EFFECT / 2:
+        if len(own) >= MIN_MOVES and own.mean() < RELATION_EFFECT / 2:
             return UNCLEAR, f"Moving {name} does nothing, so only the place of {other} may count."
+        if max(len(own), movers.count("")) < MIN_MOVES:
+            return UNCLEAR, f"{name} has no room to move, so only the place of {other} may count."
     return CONFIRMED, ""
 
 
