@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,8 @@ def main(seeds, scratch):
             others = [own for own in checks if not is_reason(kind, own)]
             wrong += [(kind, seed, own) for own in others if own["verdict"] == "confirmed"]
             incidental += [own["verdict"] for own in others]
-            line = f"{kind}{', trained whole' * whole}, seed {seed}: held-out {run.fidelity['held_out']:.3f}"
+            name = f"{kind}, trained whole" if whole else kind
+            line = f"{name}, seed {seed}: held-out {run.fidelity['held_out']:.3f}"
             if kind not in planted.ARTEFACTS:
                 flagged.append(bool(shortcuts))
             if kind == "clean":
@@ -97,7 +99,7 @@ def main(seeds, scratch):
                 line += f"; accuracy without it: {repairs(model, run, plain, scratch)}"
             print(line, flush=True)
     print(f"Found: {sum(found)} of {len(found)}")
-    print(f"Other relations: {dict(zip(*np.unique(incidental, return_counts=True), strict=True))}")
+    print(f"Other relations: {dict(Counter(incidental))}")
     print(f"Clean models with a shortcut flag: {sum(flagged)} of {len(flagged)}", *wrong, sep="\n")
 
 

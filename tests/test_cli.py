@@ -102,7 +102,8 @@ def test_the_help_and_the_docs_cover_every_setting():
             assert type(field.default)(shown[1]) == field.default
     docs = Path(__file__).parents[1] / "docs"
     manual = "".join(
-        (docs / f"{page}.md").read_text() for page in ("cli", "audits", "prolog", "servers")
+        (docs / f"{page}.md").read_text()
+        for page in ("cli", "reasons", "audits", "prolog", "servers")
     )
     for command in cli.main.commands.values():
         assert f"corex {command.name}" in manual

@@ -13,6 +13,8 @@ from corex.models.loading import ModelOptions, load_network
 from corex.settings import Settings
 from corex.store import open_store
 from corex.v1.crp_pb2 import InspectRequest
+from tests import toys
+from tests.test_cli import corex as command
 from tests.test_families import FAMILIES, built
 from tests.toys import Custom, small_cnn
 

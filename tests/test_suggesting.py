@@ -97,7 +97,7 @@ def test_only_new_words_and_damaged_embeddings_reach_the_model(desk, namer, monk
     desk.store.write(f"results/{key}", b"damaged")
     assert suggest(desk, ["c0"], [*WORDS, "ladder"])[0].name == "star"
     assert seen == ["ladder", "ladder"]
-    assert naming_model(torch.device("cpu")) is model
+    assert naming_model(torch.device("cpu")) is namer
 
 
 def test_the_built_in_list_can_be_stopped(desk, namer):

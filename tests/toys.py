@@ -161,7 +161,7 @@ def noise(*shape, seed=1):
 
 
 class Gullible(nn.Module):
-    """Says "red" for a white stamp, which c3 finds. It also sees the red square, but hardly cares."""
+    """Says "red" for a white stamp, which c3 finds. The red square hardly counts."""
 
     def __init__(self, stamp=400.0):
         super().__init__()

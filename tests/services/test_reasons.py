@@ -1,4 +1,4 @@
-"""Verification, repair, suggested names and inspection on a server, beside the library's answers."""
+"""Verification, repair, suggested names and inspection on a server, and in the library."""
 
 import pytest
 
