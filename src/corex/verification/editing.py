@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import shapely
@@ -38,9 +39,15 @@ def mask_of(regions: shapely.Geometry, size: Sequence[int]) -> np.ndarray:
     if not regions.is_empty:
         left, top, right, bottom = np.ceil(regions.bounds).clip(0).astype(int)
         box = np.s_[max(top - 1, 0) : bottom, max(left - 1, 0) : right]
-        y, x = np.indices(mask.shape)[:, *box] + 0.5
-        mask[box] = shapely.contains_xy(regions, x, y)
+        y, x = (np.arange(side)[part] + 0.5 for side, part in zip(mask.shape, box, strict=True))
+        mask[box] = shapely.contains_xy(regions, x, y[:, None])
     return mask
+
+
+def alike(pixels: np.ndarray, colours: np.ndarray, tolerance: int) -> np.ndarray:
+    """Per pixel, whether no channel differs by more."""
+    close = np.maximum(pixels, colours) - np.minimum(pixels, colours) <= tolerance
+    return reduce(np.logical_and, np.moveaxis(close, -1, 0))
 
 
 def widened(mask: np.ndarray) -> np.ndarray:
@@ -75,7 +82,7 @@ def _area_of_one_colour(region: np.ndarray, frame: np.ndarray) -> np.ndarray | N
     """The one that most of the region lies on, unless that is the background."""
     if not region.any():
         return None
-    similar = (abs(frame - np.median(frame[region], axis=0)) <= SAME_COLOUR).all(-1)
+    similar = alike(frame, np.median(frame[region], axis=0).astype(np.uint8), SAME_COLOUR)
     labels, _ = ndimage.label(similar)
     counts = np.bincount(labels[region & similar], minlength=1)
     area = labels == counts.argmax()

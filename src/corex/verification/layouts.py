@@ -31,6 +31,19 @@ class Move:
     entangled: list[int]  # the other relations that break in it, and not in the control
 
 
+@dataclass(frozen=True)
+class _Options:
+    layouts: np.ndarray
+    truths: np.ndarray  # [layout, slip of the moved part, standing relation]
+
+    def nearest(self, wanted: np.ndarray, claim: int) -> tuple[np.ndarray, float]:
+        """Those that come nearest to the `wanted` truths, even after a slip; and how near."""
+        wrong = self.truths != wanted
+        costs = np.where(wrong[:, 0, claim], np.inf, (wrong[:, 0] + wrong.mean(1)).sum(1))
+        least = costs.min(initial=np.inf)
+        return self.layouts[costs < least + NEARLY_BEST], least
+
+
 class Arrangement:
     """The parts of one image, and the `standing` relations that an edit should leave alone."""
 
@@ -53,7 +66,7 @@ class Arrangement:
         for index, literal in enumerate(standing):
             if set(literal.concepts) <= set(self.names):
                 self.pairs.setdefault(self._pair(literal), []).append(index)
-        self._moves: dict[int, np.ndarray] = {}
+        self._moves: dict[int, _Options] = {}
         self._known: dict[tuple[int, int], dict[tuple[int, int], np.ndarray]] = {}
 
     def moves(self, claim: int, random: np.random.Generator) -> Iterator[Move]:
@@ -68,12 +81,13 @@ class Arrangement:
         swap = self.rest.copy()
         swap[[first, second]] = (centres[::-1] - centres).round()
         own = np.arange(len(before)) == claim
+        swaps = self._options(swap[None], first)
         ways = [
-            (mover, name, *self._nearest(layouts, mover, before ^ own, claim))
-            for mover, name, layouts in (
+            (mover, name, *options.nearest(before ^ own, claim))
+            for mover, name, options in (
                 (first, self.names[first], self._moving(first)),
                 (second, self.names[second], self._moving(second)),
-                (first, "", swap[None][self._possible(swap[None])]),
+                (first, "", swaps),
             )
         ]
         for mover, name, options, cost in ways:
@@ -96,7 +110,7 @@ class Arrangement:
         random: np.random.Generator,
     ) -> np.ndarray | None:
         """It travels as far. If one part cannot do that alone, all move along together."""
-        kept, _ = self._nearest(self._moving(mover), mover, wanted, claim)
+        kept, _ = self._moving(mover).nearest(wanted, claim)
         if not len(kept):
             return None
         together = kept[_travel(kept).argmin()] + self.grid[:, None]
@@ -106,24 +120,19 @@ class Arrangement:
                 return alike[random.integers(len(alike))]
         return None
 
-    def _nearest(
-        self, layouts: np.ndarray, mover: int, wanted: np.ndarray, claim: int
-    ) -> tuple[np.ndarray, float]:
-        """Those that come nearest to the `wanted` truths, even if the mover slips; and how near."""
-        layouts = layouts[self._truths(layouts)[:, claim] == wanted[claim]]
-        slipped = np.repeat(layouts, len(_JITTER), 0)
-        slipped[:, mover] += np.tile(_JITTER * self.step, (len(layouts), 1))
-        wrong = (self._truths(slipped) != wanted).reshape(-1, len(_JITTER), len(wanted))
-        costs = (wrong[:, 0] + wrong.mean(1)).sum(1)
-        least = costs.min(initial=np.inf)
-        return layouts[costs <= least + NEARLY_BEST], least
-
-    def _moving(self, part: int) -> np.ndarray:
+    def _moving(self, part: int) -> _Options:
         if part not in self._moves:
             layouts = np.repeat(self.rest[None], len(self.grid), 0)
             layouts[:, part] = self.grid
-            self._moves[part] = layouts[self._possible(layouts)]
+            self._moves[part] = self._options(layouts, part)
         return self._moves[part]
+
+    def _options(self, layouts: np.ndarray, mover: int) -> _Options:
+        layouts = layouts[self._possible(layouts)]
+        slipped = np.repeat(layouts, len(_JITTER), 0)
+        slipped[:, mover] += np.tile(_JITTER * self.step, (len(layouts), 1))
+        shape = len(layouts), len(_JITTER), len(self.standing)
+        return _Options(layouts, self._truths(slipped).reshape(shape))
 
     def _in_frame(self, layouts: np.ndarray) -> np.ndarray:
         bounds = shapely.bounds(self.regions)

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from corex.verification.editing import widened
+from corex.verification.editing import alike, widened
 
-SEARCH_SIDE = 112
+SEARCH_SIDE = 64
 SAME_COLOUR = 16  # of 255, in each channel
 MIN_LEAD = 0.7  # in the share of the images that have a pixel's colour
 MAX_BLUR = 0.2  # the lead around it. More comes from a part that wanders.
@@ -31,8 +31,8 @@ class Mark:
                 np.array([x[::step, ::step] for x in side]) for side in (having, lacking)
             )
             colours = np.median(own, axis=0).astype(np.uint8)
-            share = _alike(own, colours).mean(0)
-            lead = share - _alike(others, colours).mean(0)
+            share = alike(own, colours, SAME_COLOUR).mean(0)
+            lead = share - alike(others, colours, SAME_COLOUR).mean(0)
             if not MIN_AREA <= (core := lead >= MIN_LEAD).mean() <= MAX_AREA:
                 return None
         edge = ndimage.maximum_filter(core, 3)
@@ -49,8 +49,4 @@ class Mark:
         return np.where((self.mask & self.steady)[..., None], self.colours, frame)
 
     def is_in(self, frame: np.ndarray) -> bool:
-        return bool(_alike(frame, self.colours)[self.core].mean() >= 0.75)
-
-
-def _alike(pixels: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    return (abs(pixels.astype(np.int16) - colours) <= SAME_COLOUR).all(-1)
+        return bool(alike(frame, self.colours, SAME_COLOUR)[self.core].mean() >= 0.75)

@@ -22,8 +22,7 @@ from corex.verification.layouts import Arrangement, are_one, is_nested
 from corex.verification.shortcuts import Suspect, find_suspects
 
 MAX_USUAL = 24
-CONTROLS = 2  # for each erased concept
-PLACES = 32  # that they are chosen from
+PLACES = 32  # that the control of an erasure is chosen from
 TRIES = 2  # images for each one in the sample, since some allow no edit
 
 
@@ -109,7 +108,7 @@ class _Planner:
         probe, random = Probe(format=FORMAT, claim=claim), self._random(claim)
         for example, regions in places.items():
             mask, taken = mask_of(regions, self.size), self._taken(example)
-            shifts = [(0, 0), *_elsewhere(mask, taken, random)]
+            shifts = [(0, 0), _elsewhere(mask, taken, random)]
             pieces = (
                 Edit.Piece(regions=regions.wkb, down=y, right=x, erase=True) for y, x in shifts
             )
@@ -129,8 +128,8 @@ class _Planner:
         return Part.under(self.dossier.regions(example, concept), self.dossier.frame(example))
 
     def _taken_in(self, example: int) -> np.ndarray:
-        masks = [mask_of(self.dossier.regions(example, name), self.size) for name in self.cast]
-        return widened(np.any([np.zeros(self.size, bool), *masks], axis=0))
+        named = shapely.make_valid([self.dossier.regions(example, name) for name in self.cast])
+        return widened(mask_of(shapely.union_all(named), self.size))
 
     def _drawn(self, among: np.ndarray, claim: Literal) -> np.ndarray:
         """The examples in which its concepts have regions, in the seeded order."""
@@ -149,10 +148,8 @@ class _Planner:
         probe.trials.add(frames=frames, row=examples.row[example], edits=edits, mover=mover)
 
 
-def _elsewhere(
-    mask: np.ndarray, taken: np.ndarray, random: np.random.Generator
-) -> list[tuple[int, int]]:
-    """Shifts, down and right, after which it covers least of itself and of the rules' concepts."""
+def _elsewhere(mask: np.ndarray, taken: np.ndarray, random: np.random.Generator) -> list[int]:
+    """A shift, down and right, after which it covers least of itself and of the rules' concepts."""
     shifts, avoided = random.integers(mask.shape, size=(PLACES, 2)), mask | taken
     shared = [np.count_nonzero(np.roll(mask, own, (0, 1)) & avoided) for own in shifts]
-    return shifts[np.argsort(shared, kind="stable")[:CONTROLS]].tolist()
+    return shifts[np.argmin(shared)].tolist()

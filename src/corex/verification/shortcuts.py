@@ -9,7 +9,7 @@ import numpy as np
 from corex.induction.dossier import Dossier
 from corex.v1.verification_pb2 import Shortcut
 from corex.verification.appearance import moves_elsewhere
-from corex.verification.editing import outline_of, widened
+from corex.verification.editing import mask_of, outline_of, widened
 from corex.verification.sightings import IN_BAND, Sightings, border_of
 
 EXAMPLES = 6
@@ -78,13 +78,13 @@ class _Search:
         """A thin or wide artefact may act through concepts whose regions lie elsewhere."""
         if not (found := self.seen(name).mark()):
             return None
-        mark, bearers = found
+        (mark, bearers), size = found, self.seen(name).size
         frames = {own: self.dossier.frame(own) for own in self.seen(name).drawn(bearers)}
         frames = {own: frame for own, frame in frames.items() if mark.is_in(frame)}
         if len(frames) < 2:
             return None
         cues = {
-            "border": border_of(mark.core.shape)[mark.core].mean() >= IN_BAND,
+            "border": mask_of(border_of(size), size)[mark.core].mean() >= IN_BAND,
             "fixed_place": moves_elsewhere(list(frames.values()), widened(mark.mask)),
             "identical_patches": True,
         }
@@ -132,13 +132,14 @@ class _Search:
     def _lying_on(
         self, place: np.ndarray, bearers: np.ndarray, first: str, taken: set[str]
     ) -> list[str]:
+        outline = outline_of(place)
         return [
             name
             for name in dict.fromkeys([first, *self.ranked])
             if name not in taken
             and self.sways(name)
             and bearers[self._strong(name)].mean() >= 0.5
-            and self.seen(name).regions_on(place) is not None
+            and self.seen(name).lies_on(outline)
         ]
 
     def _strong(self, name: str) -> np.ndarray:

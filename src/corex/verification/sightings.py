@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
+import shapely
 
 from corex.induction.dossier import Dossier
 from corex.verification.appearance import likeness, moves_elsewhere
@@ -17,7 +17,7 @@ STRONG = 0.4  # of the usual peak of relevance, which is its upper decile
 USUALLY = 0.85  # of the images
 MIN_SHARE = 0.25  # of a concept's area. It may well lie on the object too.
 BAND, IN_BAND = 0.2, 0.7  # of each side, and of a region's area
-ON_PLACE, STILL = 0.5, 0.02  # of a region's area, and of the frame's longer side
+ON_PLACE, STILL = 0.5, 0.035  # of a region's area, and of the frame's longer side
 IDENTICAL = 0.75
 
 
@@ -28,11 +28,13 @@ def is_strong(dossier: Dossier, concepts: Sequence[str]) -> np.ndarray:
     return strength >= (STRONG * np.quantile(known, 0.9) if len(known) else np.inf)
 
 
-def border_of(size: Sequence[int]) -> np.ndarray:
-    band = np.ones(size, bool)
-    height, width = np.ceil(np.multiply(size, BAND)).astype(int)
-    band[height:-height, width:-width] = False
-    return band
+def border_of(size: Sequence[int]) -> shapely.Polygon:
+    far = np.array(size[1::-1])
+    return shapely.box(0, 0, *far).difference(shapely.box(*BAND * far, *(1 - BAND) * far))
+
+
+def share_in(shapes: np.ndarray, area: shapely.Geometry) -> np.ndarray:
+    return shapely.area(shapely.intersection(shapes, area)) / shapely.area(shapes)
 
 
 class Sightings:
@@ -41,7 +43,7 @@ class Sightings:
     def __init__(self, dossier: Dossier, concept: str) -> None:
         self.dossier, self.concept, self.strong = dossier, concept, is_strong(dossier, [concept])
         placed = dossier.profiles.per_example(concept, dossier.profiles.placed)
-        self.sample = self.drawn(self.strong & placed)
+        self.sample, self.size = self.drawn(self.strong & placed), dossier.concepts(0).frame_size
 
     def drawn(self, among: np.ndarray) -> np.ndarray:
         """The fit images' order is that of their digests, and so as good as random."""
@@ -52,26 +54,29 @@ class Sightings:
         return [self.dossier.frame(example) for example in self.sample]
 
     @cached_property
-    def masks(self) -> np.ndarray:
-        """[image, height, width]"""
-        size = self.dossier.concepts(0).frame_size
-        masks = [mask_of(self.dossier.regions(own, self.concept), size) for own in self.sample]
-        return np.array(masks, bool).reshape(-1, *size)
+    def _regions(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each single polygon, and the image in the sample that has it."""
+        regions = np.array([self.dossier.regions(own, self.concept) for own in self.sample], object)
+        sound = shapely.make_valid(regions, method="structure", keep_collapsed=False)
+        polygons, images = shapely.get_parts(sound, return_index=True)
+        return polygons[shapely.area(polygons) > 0], images[shapely.area(polygons) > 0]
 
     @cached_property
     def at_border(self) -> np.ndarray | None:
-        return self.regions_on(border_of(self.masks.shape[1:]), IN_BAND)
+        """The masks of its regions there, as [image, height, width], if it usually has some."""
+        return self._masks(share_in(self._regions[0], border_of(self.size)) >= IN_BAND)
 
     @cached_property
     def in_one_place(self) -> np.ndarray | None:
-        """The masks of its regions that stay still, while the image moves around them."""
-        masks = self.regions_on(2 * self.masks.sum(0) >= len(self.masks))
-        if masks is None:
-            return None
-        centres = np.array([ndimage.center_of_mass(own) for own in masks if own.any()])
-        strays = np.linalg.norm(centres - np.median(centres, 0), axis=1)
-        still = np.median(strays) <= STILL * max(masks.shape[1:])
-        return masks if still and moves_elsewhere(self.frames, widened(masks.max(0))) else None
+        """Likewise of those that stay still, while the image moves around them."""
+        centres = shapely.get_coordinates(shapely.centroid(self._regions[0]))
+        near = np.linalg.norm(centres - centres[:, None], axis=-1) <= STILL * max(self.size)
+        masks = self._masks(near[near.sum(1).argmax()]) if len(near) else None
+        moves = masks is not None and moves_elsewhere(self.frames, widened(masks.max(0)))
+        return masks if moves else None
+
+    def lies_on(self, place: shapely.Geometry) -> bool:
+        return self._is_usual(share_in(self._regions[0], place) >= ON_PLACE)
 
     def looks_the_same(self, masks: np.ndarray) -> bool:
         return likeness(self.frames, list(masks)) >= IDENTICAL
@@ -85,12 +90,15 @@ class Sightings:
                 return mark, sides[side]
         return None
 
-    def regions_on(self, area: np.ndarray, share: float = ON_PLACE) -> np.ndarray | None:
-        """The masks of the regions with this share of themselves in the area, if they are usual."""
-        kept = np.zeros_like(self.masks)
-        for own, mask in zip(kept, self.masks, strict=True):
-            labels, _ = ndimage.label(mask)
-            sizes, inside = (np.bincount(labels.ravel(), x.ravel()) for x in (mask, mask & area))
-            own[:] = mask & (inside >= share * sizes)[labels]
-        enough = kept.sum((1, 2)) > MIN_SHARE * self.masks.sum((1, 2))
-        return kept if len(kept) >= MIN_IMAGES and enough.mean() >= USUALLY else None
+    def _is_usual(self, chosen: np.ndarray) -> bool:
+        polygons, images = self._regions
+        areas = shapely.area(polygons)
+        own, whole = (np.bincount(images, x, len(self.sample)) for x in (areas * chosen, areas))
+        return len(own) >= MIN_IMAGES and bool(np.mean(own > MIN_SHARE * whole) >= USUALLY)
+
+    def _masks(self, chosen: np.ndarray) -> np.ndarray | None:
+        if not self._is_usual(chosen):
+            return None
+        polygons, images = self._regions
+        each = (polygons[chosen & (images == image)] for image in range(len(self.sample)))
+        return np.array([mask_of(shapely.union_all(own), self.size) for own in each])
