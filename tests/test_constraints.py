@@ -140,7 +140,7 @@ def test_tries_from_one_starting_run_and_from_explain_add_up(vote_run, votes):
 
 
 def test_learning_again_equals_explaining_with_the_constraint(vote_run, votes):
-    again = corex.relearn(vote_run, forbid=["c0", "c1"], out=vote_run)
+    again = corex.relearn(vote_run, forbid=["c0", "c1"], verify="all", out=vote_run)
     direct = corex.explain(toys.Vote(), votes, target="yes", contrast="no", forbid="c1,c0")
     for key in ("rules", "fidelity", "images", "settings"):
         assert again.result[key] == direct.result[key] == corex.Run.load(vote_run).result[key]

@@ -108,7 +108,7 @@ def test_a_sign_joins_the_relation_that_names_its_concept():
 @pytest.mark.parametrize("forbid", [[], ["at_least"]])
 def test_many_weak_concepts_are_described_within_the_budget_and_repeatably(forbid):
     world, unseen = World(0, concepts=30, rate=0.3), World(1, 2000, 30, 0.3)
-    weights = np.array([1, -1] * 15) / np.arange(2, 32)
+    weights = np.array([1, -1] * 15) / np.arange(12, 42)
     world.positive[:] = weights > 0
     theory = world.learn(world.has @ weights > 0.03, max_literals=12, forbid=forbid)
     assert length(theory.rules) <= 12

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 import torch
+from PIL import Image
 
 import corex
 from corex.models.loading import ModelOptions, load_network
@@ -152,3 +153,32 @@ def test_the_command_and_its_refusals(stamped_run, stamped, tmp_path):
     assert "accuracy" not in corex.repair(unlabelled, tmp_path / "model")["comparisons"][0]["after"]
     with pytest.raises(corex.InputError, match="needs true labels"):
         corex.repair(unlabelled, tmp_path / "model", refit=True)
+
+
+def test_each_of_two_stamps_counts_as_the_artefact(tmp_path):
+    def either(pixels, random):
+        if random.random() < 0.5:
+            toys.stamp_corner(pixels, random)
+        else:
+            pixels[1:6, 1:6] = (0, 0, 255)
+
+    model, images = toys.Gullible(), toys.draw_stamped(tmp_path / "images", 120, either)
+    for file in images.glob("plain/*"):
+        toys.save(np.asarray(Image.open(file)) * np.uint8([1, 1, 0]), file)
+    model.fc.weight.data[:, 2] = torch.tensor([0, 400])
+    run = explain(model, images)
+    assert sorted(own["concepts"] for own in run.verification["shortcuts"]) == [["c2"], ["c3"]]
+    having, lacking, *_ = corex.repair(run, tmp_path / "model")["comparisons"]
+    assert (having["before"]["targets"], lacking["before"]["targets"]) == (1, 0)
+
+
+def test_a_head_that_pools_in_two_steps_stays_blind_and_a_poor_refit_says_so(squares, tmp_path):
+    source = toys.RedDetector()
+    model = toys.Custom(
+        lambda own, x: own.fc(own.features(x).flatten(2).mean(2)),
+        features=source.features,
+        fc=source.fc,
+    )
+    run = corex.explain(model, squares, target="red=1", contrast="plain=0")
+    result = corex.repair(run, tmp_path / "model", mask="c0", refit=True)
+    assert (result["head"], "The new model is poor" in result["notes"][-1]) == ("pooled", True)

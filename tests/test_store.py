@@ -25,7 +25,8 @@ def test_other_learner_settings_and_other_file_names_run_no_network(squares, tmp
     forbid_the_network(monkeypatch)
     assert without_timings(explain_red(squares)) == without_timings(first)
     renamed = shutil.copytree(squares, tmp_path / "images" / "deeper")
-    other = explain_red(renamed.parent, forbid="c0", seed=4, max_literals=2, relations="compass")
+    settings = {"forbid": "c0", "seed": 4, "max_literals": 2, "relations": "compass"}
+    other = explain_red(renamed.parent, verify="none", **settings)
     assert texts(other) != texts(first)
 
 

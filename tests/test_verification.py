@@ -103,7 +103,7 @@ def test_an_incidental_relation_becomes_presence(pairs, tmp_path):
 def test_a_required_relation_stays_though_it_is_incidental(pairs):
     run = explain(RedAndBlue(), pairs, require="above_of")
     assert texts(run.rules) == [ABOVE]
-    assert "It is required, and stays." in run.result["notes"][0]
+    assert "It stays, since its rule or the constraints need it." in run.result["notes"][0]
 
 
 def test_the_rewritten_theory_keeps_to_the_limit_and_is_the_one_scored(pairs, tmp_path):
@@ -184,3 +184,31 @@ def test_the_command_needs_no_model_for_a_verified_run(stacks, tmp_path):
     found = json.loads(command("verify", tmp_path / "run", "--json").stdout)
     assert (found["relations"], found["shortcuts"]) == (run.verification["relations"], [])
     assert "above_of(c0, c2)  confirmed" in command("verify", tmp_path / "run").stdout
+
+
+def test_a_negated_relation_says_nothing_against_its_concepts(red_run):
+    run = corex.relearn(red_run, require="not left_of(c0, c1)", verify="all")
+    assert verdicts(run.verification, "concepts")["has_a", "c0"] == "confirmed"
+
+
+def test_a_concept_that_works_the_other_way_is_not_incidental(stacks, tmp_path):
+    model = toys.RedAboveBlue()
+    model.fc.weight.data.view(3, -1)[2] = -0.3
+    explain(model, stacks, out=tmp_path / "run")
+    (check,) = corex.verify(with_rules(tmp_path / "run", [("has_a", ["c2"], ["any"])]))["concepts"]
+    assert (check["verdict"], check["interval"][1] < 0) == ("unclear", True)
+
+
+def test_a_rewrite_that_costs_much_says_so(tmp_path):
+    """The model goes by the red square's brightness, and the bright ones happen to be on top."""
+    random = np.random.default_rng(0)
+    for number in range(80):
+        pixels = toys.square_image(random, (0, 2) if number % 2 else (2, 0))
+        if not number % 2:
+            pixels[..., 0] //= 2
+        toys.save(pixels, tmp_path / "images" / f"{number}.png")
+    model = RedAndBlue()
+    model.both.bias.data -= 1.5
+    run = explain(model, tmp_path / "images")
+    assert (texts(run.rules), run.result["lengths"]) == (["over, if c0 and c2 are present."], [])
+    assert "the rules' fit falls from 1.000 to 0.500" in repr(run)

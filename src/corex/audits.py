@@ -117,7 +117,7 @@ def repair(
     """Save the model without some concepts, by default the shortcuts', and compare the two."""
     check_folder(Path(out), REPAIRED)
     desk = Desk(run, store, device, progress)
-    request = inquiries.repair_request(desk.study(), listed(mask), refit)
+    request = inquiries.repair_request(desk.archived, listed(mask), refit)
     repaired = finish(desk.runner.one(stages.REPAIR_MODEL, request))
     write_folder(Path(out), REPAIRED, inquiries.repaired_files(repaired, desk.store))
     return {"format": FORMAT} | document(repaired.repair)

@@ -27,10 +27,11 @@ class Desk:
     ) -> None:
         self.run = run if isinstance(run, Run) else Run.load(run)
         self.here = Here(store, device, Progress(progress))
-        self.store, self._archive = self.here.store, self.run.archive()
-        self._archive.link(self.store)
+        self.store, archive = self.here.store, self.run.archive()
+        archive.link(self.store)
+        self.archived = archive.study  # as it was before any edit of the rules
         self.store.linked[self.run.settings.network.digest] = self.run.network_bytes
-        self.evidence = self.store.get_message(self._archive.study.evidence, Evidence)
+        self.evidence = self.store.get_message(self.archived.evidence, Evidence)
 
     @cached_property
     def runner(self) -> LocalRunner:
@@ -42,7 +43,7 @@ class Desk:
     @cached_property
     def _scored(self) -> Study:
         """With the rules of result.json, which may have been edited."""
-        study, theory = self._archive.study, self.run.theory
+        study, theory = self.archived, self.run.theory
         if (theory.rules, theory.leak) == (study.theory.rules, study.theory.leak):
             return study
         self.evidence.earlier.CopyFrom(

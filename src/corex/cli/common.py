@@ -48,7 +48,7 @@ learning_options = combined(
     click.option(
         "--verify",
         metavar="all|relations|none",
-        help="What to test on edited images. [all, or relations for relearn]",
+        help="What to test on edited images; for relearn, relations. [all]",
     ),
 )
 

@@ -11,10 +11,11 @@ from corex.concepts import Vocabulary, find_concept
 from corex.decision import rival_name
 from corex.errors import InputError
 from corex.induction.dossier import Dossier
+from corex.induction.examples import Examples
 from corex.inference.stage import margin_on
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
-from corex.models.graph import Network
+from corex.models.graph import Network, Node
 from corex.models.head import pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
 from corex.models.masking import masked, masked_for_good
@@ -65,11 +66,8 @@ def _refitted(
 ) -> tuple[Network, str, Decision]:
     """It sees each fit image with the artefact and without, so that this tells it nothing."""
     examples = artefact.dossier.examples
-    truth, labelled = examples.labels(decision) or (
-        examples.decided,
-        np.zeros_like(examples.decided),
-    )
-    fit = examples.distinct(labelled & ~examples.held_out)[:MAX_FIT]
+    truth, labelled = examples.labels(decision) or np.zeros((2, len(examples.path)), bool)
+    fit = _drawn(examples, labelled & ~examples.held_out, MAX_FIT)
     if len(set(truth[fit])) < 2:
         raise InputError(
             "A new head needs true labels. Explain images in subfolders that are named as the "
@@ -78,8 +76,7 @@ def _refitted(
     top = layer_node(network, default_layer(network))
     while [user.kind for user in network.users[top.name]] == [Kind.AFFINE]:  # the masks
         top = network.users[top.name][0]
-    blind = all(math.prod(user.shape) == top.shape[1] for user in network.users[top.name])
-    kind, trunk = "pooled" if blind else "position", network.up_to(top.name)
+    kind, trunk = "position" if _sees_places(network, top) else "pooled", network.up_to(top.name)
     pool, features = pooling(kind, top.shape), []
     for example in fit:
         advance(1)
@@ -100,6 +97,20 @@ def _refitted(
     return new, kind, Decision(target=ModelClass(name=decision.target.name, index=index))
 
 
+def _sees_places(network: Network, top: Node) -> bool:
+    """A dense layer reads more of the map than each channel's mean and maximum."""
+    above = network.descendants(top.name)
+    dense = (own for own in network.nodes.values() if own.name in above and own.kind is Kind.DENSE)
+    widths = (math.prod(network.nodes[own.inputs[0]].shape) for own in dense)
+    return next(widths, 0) > 2 * top.shape[1]
+
+
+def _drawn(examples: Examples, among: np.ndarray, count: int) -> np.ndarray:
+    """By shard, so that each is read once."""
+    drawn = examples.distinct(among)[:count]
+    return drawn[np.argsort(examples.shard[drawn], kind="stable")]
+
+
 def _compared(
     models: Sequence[tuple[Network, Decision]], artefact: Artefact, decision: Decision
 ) -> list[Repair.Comparison]:
@@ -107,7 +118,7 @@ def _compared(
     labels = examples.labels(decision)
     among = examples.held_out & (labels[1] if labels else True)
     kinds: dict[str, list[list[bool]]] = {"with": [], "without": [], "erased": [], "added": []}
-    for example in examples.distinct(among)[:MAX_HELD_OUT]:
+    for example in _drawn(examples, among, MAX_HELD_OUT):
         advance(1)
         having, lacking = artefact.versions(example)
         own = artefact.dossier.frame(example)
@@ -138,8 +149,11 @@ def _notes(repair: Repair) -> list[str]:
         notes.append("No subfolders are named as the two classes, so there is no accuracy.")
     if repair.head:
         notes.append("The new head knows only the two classes of this run.")
-    elif min(accuracies, default=1) < POOR:
+    if min(accuracies, default=1) < POOR:
         notes.append(
-            "Masking alone leaves a head that still expects the artefact. --refit fits a new one."
+            "The new model is poor. Without these concepts the trunk knows too little, and needs "
+            "training on images without the artefact."
+            if repair.head
+            else "Masking alone leaves a head that expects the artefact. --refit fits a new one."
         )
     return notes

@@ -301,8 +301,8 @@ class PlanVerificationResponse(_message.Message):
     UNTESTED_FIELD_NUMBER: _ClassVar[int]
     probes: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     runnable: _containers.RepeatedScalarFieldContainer[int]
-    untested: int
-    def __init__(self, probes: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., runnable: _Optional[_Iterable[int]] = ..., untested: _Optional[int] = ...) -> None: ...
+    untested: bool
+    def __init__(self, probes: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., runnable: _Optional[_Iterable[int]] = ..., untested: _Optional[bool] = ...) -> None: ...
 
 class JudgeRequest(_message.Message):
     __slots__ = ("evidence", "theory", "learner", "plan", "predictions")

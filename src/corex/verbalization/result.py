@@ -1,7 +1,5 @@
 """The content of result.json."""
 
-from typing import Any
-
 import numpy as np
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -18,9 +16,8 @@ from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
 from corex.verbalization.prolog import clause
-from corex.verbalization.verdicts import verification_notes
+from corex.verbalization.verdicts import Document, verification_notes
 
-Document = dict[str, Any]
 SUSPECT_ACCURACY = 0.7
 
 

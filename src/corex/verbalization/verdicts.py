@@ -51,7 +51,9 @@ def verification_notes(verification: Document) -> Iterator[str]:
         )
     for own in verification["relations"]:
         if own["verdict"] == "incidental" and own["learned"]:
-            fate = "is required, and stays" if own["stated"] else "was rewritten to presence"
+            fate = "was dropped" if own["negated"] else "was rewritten to presence"
+            if own["stated"]:
+                fate = "stays, since its rule or the constraints need it"
             yield f"{claim(own)} only goes along with the decision. It {fate}."
         elif own["stated"] and not own["learned"]:
             yield f"{claim(own)} was confirmed on edited images, and added to the rules."

@@ -8,28 +8,35 @@ import shapely
 
 from corex.induction.dossier import Dossier
 from corex.verification.editing import Part, erased, mask_of
+from corex.verification.marks import Mark
+from corex.verification.shortcuts import MAX_SUSPECTS, is_same_place
 from corex.verification.sightings import SAMPLE, Sightings, is_strong
 
 
 class Artefact:
-    """The mark that goes with the first concept or, if it has none, all concepts' regions."""
+    """The marks that go with the concepts or, if there are none, their regions."""
 
     def __init__(self, dossier: Dossier, concepts: Sequence[str]) -> None:
         self.dossier, self.concepts = dossier, concepts
-        found = Sightings(dossier, concepts[0]).mark()
-        self.mark = found[0] if found else None
+        self.marks: list[Mark] = []
+        for found in (Sightings(dossier, name).mark() for name in concepts[:MAX_SUSPECTS]):
+            if found and not any(is_same_place(found[0].core, own.core) for own in self.marks):
+                self.marks.append(found[0])
         self.strong = is_strong(dossier, concepts)
 
     def is_in(self, example: int) -> bool:
-        if self.mark:
-            return self.mark.is_in(self.dossier.frame(example))
+        if self.marks:
+            return any(mark.is_in(self.dossier.frame(example)) for mark in self.marks)
         return bool(self.strong[example])
 
     def versions(self, example: int) -> tuple[np.ndarray, np.ndarray]:
         """The frame with the artefact, and with that erased. One without gets another's."""
         frame = self.dossier.frame(example)
-        if self.mark:
-            return self.mark.put_into(frame), erased(frame, self.mark.mask)
+        if self.marks:
+            having = lacking = frame
+            for mark in self.marks:
+                having, lacking = mark.put_into(having), erased(lacking, mark.mask)
+            return having, lacking
         if self.is_in(example):
             return frame, erased(frame, self._mask(example))
         mask, pixels = self._donors[int(frame.sum()) % len(self._donors)]

@@ -1,6 +1,5 @@
 """What a theory claims about the model, and on which fit images."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -51,7 +50,9 @@ def cast_of(theory: Theory, dossier: Dossier) -> list[str]:
 def concept_claims(theory: Theory) -> list[Literal]:
     """Each concept's presence, as the first rule that names it would have it."""
     claims: dict[str, Literal] = {}
-    for literal in leanings(own for rule in theory.rules for own in rule.literals):
+    literals = leanings(own for rule in theory.rules for own in rule.literals)
+    # That a relation must not hold says least about its concepts.
+    for literal in sorted(literals, key=lambda own: own.negated and own.relation != PRESENCE):
         for name, sign in zip(literal.concepts, literal.signs, strict=True):
             claim = Literal(
                 relation=PRESENCE, concepts=[name], signs=[sign], negated=literal.negated
@@ -71,16 +72,23 @@ def stated_relations(rules: Sequence[Rule]) -> list[Literal]:
 
 def usual_relations(theory: Theory, cast: Sequence[str], problem: Problem) -> list[Literal]:
     """Those within the `cast` that no rule states, though they go with one."""
-    known, found = stated_relations(theory.rules), list[Literal]()
-    names = distinct(name for name in problem.facts.relations if name in RELATIONS)
+    known, facts, found = stated_relations(theory.rules), problem.facts, set()
+    names = distinct(name for name in facts.relations if name in RELATIONS)
+    numbers = np.array([facts.vocabulary.find(name) for name in cast], int)
+    place = np.zeros(numbers.max(initial=0) + 1, int)
+    place[numbers] = np.arange(len(cast))
     for rule in theory.rules:
+        advance()
         covered = covered_by(rule, problem)
-        usual = [own for own in cast if is_usual(_unsigned(PRESENCE, [own]), covered, problem)]
-        for name, pair in itertools.product(names, itertools.permutations(usual, 2)):
-            literal = _unsigned(name, pair)
-            if not is_among(literal, known + found) and is_usual(literal, covered, problem):
-                found.append(literal)
-    return sorted(found, key=lambda literal: names.index(literal.relation))
+        own = facts.select(covered[facts.frame] & (facts.first != facts.second))
+        pairs = place[own.first] * len(cast) + place[own.second]
+        for index, name in enumerate(names if covered.sum() >= MIN_IMAGES else ()):
+            usual = np.bincount(pairs[own.stating(name)]) >= NEARLY_ALWAYS * covered.sum()
+            both_ways = (name, True) in equivalents(name)
+            for pair in (divmod(int(key), len(cast)) for key in np.flatnonzero(usual)):
+                found.add((index, *(sorted(pair) if both_ways else pair)))
+    literals = (_unsigned(names[index], [cast[a], cast[b]]) for index, a, b in sorted(found))
+    return [literal for literal in literals if not is_among(literal, known)]
 
 
 def covered_by(rule: Rule, problem: Problem) -> np.ndarray:

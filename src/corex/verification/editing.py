@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
+from corex.errors import InputError
 from corex.v1.verification_pb2 import Edit
 
 RIM = 0.03  # of the frame's longer side. A ring as wide gives the colour that fills a hole.
@@ -63,9 +64,12 @@ def erased(frame: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def edited(frame: np.ndarray, edit: Edit) -> np.ndarray:
     """Where two moved pieces overlap, the smaller lies on top, before the move and after it."""
+    regions = shapely.from_wkb([own.regions for own in edit.pieces], on_invalid="ignore")
+    if shapely.is_missing(regions).any():
+        raise InputError("An edit's regions are not WKB. Give a probe from the plan.")
     pieces = [
-        (mask_of(shapely.from_wkb(own.regions), frame.shape), (own.down, own.right), own.erase)
-        for own in edit.pieces
+        (mask_of(outline, frame.shape), (own.down, own.right), own.erase)
+        for outline, own in zip(regions, edit.pieces, strict=True)
     ]
     cuttings = []
     for mask, shift, erase in sorted(pieces, key=lambda own: own[0].sum()):

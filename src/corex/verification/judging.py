@@ -15,6 +15,8 @@ from corex.verification.claims import cast_of, is_among, problem_of, stated_rela
 from corex.verification.revision import Reviser
 from corex.verification.verdicts import CONFIRMED, INCIDENTAL, check
 
+GREAT_LOSS = 0.05  # of fit fidelity
+
 
 @remembered(JudgeResponse, version=1)
 def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
@@ -27,13 +29,20 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
     relations = [(probe, own) for probe, own in checked if own.relation != PRESENCE]
     incidental = [probe.claim for probe, own in relations if own.verdict == INCIDENTAL]
     confirmed = [probe for probe, own in relations if own.verdict == CONFIRMED]
-    theory = learned
+    theory, verification = learned, Verification(margin=scale)
     if incidental or confirmed:
         problem = problem_of(dossier, cast_of(learned, dossier))
         reviser = Reviser(learned, problem, request.learner)
         theory = reviser.revised(incidental, confirmed)
+        if (after := reviser.fit(theory)) < (before := reviser.fit(learned)) - GREAT_LOSS:
+            verification.notes.append(
+                f"Without what only goes along, the rules' fit falls from {before:.3f} to "
+                f"{after:.3f}. The model goes by something else, such as a size or a shade. "
+                "Learn again with those relations forbidden, or try another --layer."
+            )
+    if theory.rules != learned.rules:
+        theory.ClearField("lengths")  # they were measured for the learner's rules
 
-    verification = Verification(margin=scale)
     for probe, own in checked:
         if not probe.HasField("suspect"):
             own.learned, own.stated = (_names(side, probe.claim) for side in (learned, theory))
@@ -44,9 +53,7 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
                 probe.suspect
             )
     if request.plan.untested:
-        verification.notes.append(
-            f"{request.plan.untested} more relations nearly always hold, and were not tested."
-        )
+        verification.notes.append("Still more relations nearly always hold, and were not tested.")
     return JudgeResponse(verification=verification, theory=theory)
 
 

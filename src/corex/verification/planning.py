@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import shapely
@@ -20,6 +21,7 @@ from corex.verification import claims
 from corex.verification.editing import Part, mask_of, outline_of, widened
 from corex.verification.layouts import Arrangement, are_one, is_nested
 from corex.verification.shortcuts import Suspect, find_suspects
+from corex.watcher import advance
 
 MAX_USUAL = 24
 PLACES = 32  # that the control of an erasure is chosen from
@@ -30,7 +32,7 @@ TRIES = 2  # images for each one in the sample, since some allow no edit
 def plan_verification(request: PlanVerificationRequest, store: Store) -> PlanVerificationResponse:
     planner, theory = _Planner(request, store), request.theory
     usual = claims.usual_relations(theory, planner.cast, planner.problem)
-    usual = list(filter(planner.says_something, usual))
+    usual = list(islice(filter(planner.says_something, usual), MAX_USUAL + 1))
     standing = claims.stated_relations(theory.rules) + usual[:MAX_USUAL]
     concepts = claims.concept_claims(theory) if request.settings.verify == "all" else []
     probes = [
@@ -41,7 +43,7 @@ def plan_verification(request: PlanVerificationRequest, store: Store) -> PlanVer
     return PlanVerificationResponse(
         probes=map(store.put_message, probes),
         runnable=[index for index, probe in enumerate(probes) if probe.trials],
-        untested=len(usual[MAX_USUAL:]),
+        untested=len(usual) > MAX_USUAL,
     )
 
 
@@ -55,12 +57,16 @@ class _Planner:
         self.size = self.dossier.concepts(0).frame_size
         self._arrangements: dict[int, Arrangement] = {}
         self._part, self._taken = cache(self._part_of), cache(self._taken_in)
+        self._apart, self._placed = cache(self._are_apart), cache(self._placed_in_fit)
 
     def says_something(self, claim: Literal) -> bool:
         """Not so between concepts on one part, nor of a direction from one part within another."""
-        examples = self._drawn(self.problem.decided, claim)[: claims.MIN_IMAGES]
-        directed = RELATIONS[claim.relation].sector is not None
-        parts = ([self._part(own, name).body for name in claim.concepts] for own in examples)
+        return self._apart(*sorted(claim.concepts), RELATIONS[claim.relation].sector is not None)
+
+    def _are_apart(self, first: str, second: str, directed: bool) -> bool:
+        advance()
+        examples = self._drawn(self.problem.decided, (first, second))[: claims.MIN_IMAGES]
+        parts = ([self._part(own, name).body for name in (first, second)] for own in examples)
         idle = (are_one(a, b) or (directed and is_nested(a, b)) for a, b in parts)
         return 2 * sum(idle) < len(examples)
 
@@ -68,7 +74,7 @@ class _Planner:
         """First the images on which the model decides as the concept would have it."""
         present = Literal(relation=claim.relation, concepts=claim.concepts, signs=claim.signs)
         holds, agreeing = self.problem.facts.holds(present), self.problem.decided != claim.negated
-        sides = (self._drawn(holds & own, claim) for own in (agreeing, ~agreeing))
+        sides = (self._drawn(holds & own, claim.concepts) for own in (agreeing, ~agreeing))
         sample = np.concatenate(list(sides))[: self.request.settings.sample]
         return self._erasing(claim, {own: self._part(own, claim.concepts[0]).cut for own in sample})
 
@@ -90,7 +96,9 @@ class _Planner:
         covered = np.any([claims.covered_by(rule, problem) for rule in own], axis=0)
         probe, random, images = Probe(format=FORMAT, claim=claim), self._random(claim), 0
         entangled: Counter[int] = Counter()
-        for example in self._drawn(covered & problem.facts.holds(claim), claim)[: TRIES * sample]:
+        drawn = self._drawn(covered & problem.facts.holds(claim), claim.concepts)
+        for example in drawn[: TRIES * sample]:
+            advance()
             moves = list(self._arrangement(example, standing).moves(index, random))
             for move in moves:
                 self._add(probe, example, [move.breaking, move.control], move.mover)
@@ -131,11 +139,13 @@ class _Planner:
         named = shapely.make_valid([self.dossier.regions(example, name) for name in self.cast])
         return widened(mask_of(shapely.union_all(named), self.size))
 
-    def _drawn(self, among: np.ndarray, claim: Literal) -> np.ndarray:
-        """The examples in which its concepts have regions, in the seeded order."""
-        profiles = self.dossier.profiles
-        placed = [profiles.per_example(name, profiles.placed)[self.fit] for name in claim.concepts]
-        return self.fit[self.order[np.all([among, *placed], axis=0)[self.order]]]
+    def _drawn(self, among: np.ndarray, concepts: Sequence[str]) -> np.ndarray:
+        """The examples in which these concepts have regions, in the seeded order."""
+        usable = np.all([among, *map(self._placed, concepts)], axis=0)
+        return self.fit[self.order[usable[self.order]]]
+
+    def _placed_in_fit(self, concept: str) -> np.ndarray:
+        return self.dossier.profiles.per_example(concept, self.dossier.profiles.placed)[self.fit]
 
     def _random(self, claim: Literal) -> np.random.Generator:
         """A claim's edits stay the same when other claims come and go."""

@@ -41,14 +41,15 @@ class Reviser:
     def _loosen(self, number: int, incidental: Literal) -> None:
         kept, present = [], []
         for own in self.theory.rules[number].literals:
-            if own.negated or not is_among(own, [incidental]):
+            if not is_among(own, [incidental]):
                 kept.append(own)
-            else:
+            elif not own.negated:
                 present += [
                     Literal(relation=PRESENCE, concepts=[name], signs=[sign])
                     for name, sign in zip(own.concepts, own.signs, strict=True)
                 ]
-        if present and self.constraints.accept(kept + present):
+        named = len(kept) < len(self.theory.rules[number].literals)
+        if named and kept + present and self.constraints.accept(kept + present):
             self.theory = self._with(number, kept + present)
 
     def _state(self, number: int, probe: Probe) -> None:
@@ -62,9 +63,9 @@ class Reviser:
             for own in (unsigned, literals)
             if self.constraints.accept([*own, probe.claim])
         ]
-        best = max(rivals, key=self._fit, default=self.theory)
+        best = max(rivals, key=self.fit, default=self.theory)
         fits = length(best.rules) <= max(self.budget, length(self.theory.rules))
-        if fits and self._fit(best) >= self._fit(self.theory) - MAX_LOSS:
+        if fits and self.fit(best) >= self.fit(self.theory) - MAX_LOSS:
             self.theory = best
 
     def _shortened(self) -> Theory:
@@ -79,7 +80,7 @@ class Reviser:
         ]
         fewer = copy.deepcopy(self.theory)
         del fewer.rules[-1]
-        return max(rivals, key=self._fit, default=fewer)
+        return max(rivals, key=self.fit, default=fewer)
 
     def _with(self, number: int, literals: Sequence[Literal]) -> Theory:
         theory, literals = copy.deepcopy(self.theory), tidy(literals)
@@ -90,7 +91,7 @@ class Reviser:
         )
         return theory
 
-    def _fit(self, theory: Theory) -> float:
+    def fit(self, theory: Theory) -> float:
         fired = np.transpose([self.problem.facts.fires(rule) for rule in theory.rules])
         return float((says_target(probability(theory, fired)) == self.problem.decided).mean())
 

@@ -43,10 +43,14 @@ def find_suspects(dossier: Dossier, named: Sequence[str]) -> Iterator[Suspect]:
             continue
         if suspect := search.by_mark(name, taken) or search.by_regions(name, taken):
             place = np.any(list(suspect.masks.values()), axis=0)
-            if not any((place & own).sum() > (place | own).sum() / 2 for own in known):
+            if not any(is_same_place(place, own) for own in known):
                 known.append(place)
                 taken.update(suspect.shortcut.concepts)
                 yield suspect
+
+
+def is_same_place(first: np.ndarray, second: np.ndarray) -> bool:
+    return bool(2 * (first & second).sum() > (first | second).sum())
 
 
 class _Search:

@@ -44,7 +44,7 @@ def check(
     result.effect, half = _mean(effects, images)
     result.interval[:] = result.effect - half, result.effect + half
     if claim.relation == PRESENCE:
-        result.verdict, result.note = _by_effect(result, CONCEPT_EFFECT)
+        result.verdict, result.note = _of_concept(result)
     else:
         result.verdict, result.note = _of_relation(result, effects, [own.mover for own in trials])
     return result
@@ -57,6 +57,12 @@ def _by_effect(result: Verification.Check, counts: float) -> tuple[str, str]:
     if high < counts:
         return INCIDENTAL, ""
     return UNCLEAR, "The interval is too wide."
+
+
+def _of_concept(result: Verification.Check) -> tuple[str, str]:
+    if result.interval[1] < 0 and result.effect <= -CONCEPT_EFFECT:
+        return UNCLEAR, "The margin follows it, but not the way that the rules say."
+    return _by_effect(result, CONCEPT_EFFECT)
 
 
 def _of_relation(
