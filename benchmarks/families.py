@@ -71,7 +71,7 @@ def find(network, decision, frames, kind, device):
     store = open_store(None)
     subject = Subject(store.put(network.to_bytes()), [], Settings(regions=kind).message().concepts)
     networks = NetworkCache(store, device)
-    concepts_in(frames[:3], subject, decision, networks)  # loads, compiles and records
+    concepts_in(frames[:3], subject, decision, networks)  # to warm up
     return timed(concepts_in, frames, subject, decision, networks)
 
 

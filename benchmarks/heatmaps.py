@@ -93,7 +93,7 @@ def compare(name, subject):
     repeats, sizes = 9 if on_gpu else 1, BATCH_SIZES[subject.network.device.type]
     subject.show(*PHOTOS[0])
     subject.zennit(1, 1), subject.one_call()
-    for _ in range(3):  # the kernels are compiled, or the graphs recorded
+    for _ in range(3):  # to warm up
         subject.in_a_job(), subject.fast_regions()
     trial = partial(subject.zennit, count=CONCEPTS if on_gpu else 20)
     best = min(sizes, key=lambda size: seconds_of(repeats, trial, size))
@@ -131,7 +131,7 @@ def main():
     parser.add_argument("--model", choices=MODELS)
     parser.add_argument("--device", type=resolve_device, default="auto")
     parser.add_argument(
-        "--random-weights", action="store_true", help="On a GPU they take as long as trained ones."
+        "--random-weights", action="store_true", help="For timing on a GPU, which skips no zeros."
     )
     chosen = parser.parse_args()
     for name in [chosen.model] if chosen.model else MODELS:
