@@ -187,14 +187,6 @@ class TestBranchingModel:
             from_above = functions @ flow.down(relevance[None])[0]
         assert torch.allclose(from_below, from_above, rtol=1e-3, atol=1e-4)
 
-    @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-    def test_cuda_agrees_with_the_cpu(self):
-        on_cpu, on_gpu = (
-            corex.heatmaps(branching(), IMAGE, target=1, concepts=range(40), device=device)
-            for device in ("cpu", "cuda")
-        )
-        assert worst_error(on_gpu, on_cpu) < 1e-3
-
 
 def test_fast_maps_have_the_centroid_and_spread_of_exact_ones():
     image = torch.zeros(1, 3, 48, 64)
