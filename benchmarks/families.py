@@ -15,7 +15,7 @@ import torch
 
 import corex
 from benchmarks.common import RESNET, STOCK, Task, photos, timed
-from benchmarks.fidelity import SEEDS, report
+from benchmarks.fidelity import NATIVE, SEEDS, report
 from corex.crp.stage import Subject, concepts_in
 from corex.decision import parse_decision
 from corex.images.decoding import read_frame
@@ -98,7 +98,8 @@ def regions(task, device):
 
 
 def fidelity(task, device):
-    report(task.model, [task.explain(seed=seed, device=str(device)) for seed in SEEDS])
+    runs = [task.explain(seed=seed, device=str(device), **NATIVE) for seed in SEEDS]
+    report(task.model, runs)
 
 
 def regions_beside_cpu(network, decision, frames, kind, device):

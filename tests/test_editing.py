@@ -99,3 +99,15 @@ def test_a_scene_of_two_sides_is_a_corner_of_the_whole_scene():
     whole, sides = Scene(regions, 6, 3), Scene(regions[:7], 6, 3, others=regions[7:])
     for relation in RELATIONS.values():
         assert (relation.test(sides) == relation.test(whole)[:7, 7:]).all()
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_ragged_parts_stay_valid_wherever_they_are_moved(seed):
+    random = np.random.default_rng(seed)
+    frame = np.kron(random.integers(0, 3, (32, 32, 1)) * 40, np.ones((2, 2, 3))).astype(np.uint8)
+    blobs = shapely.buffer(shapely.points(random.uniform(8, 56, (3, 2))), random.uniform(2, 9, 3))
+    parts = {f"c{n}": Part.under(shapely.MultiPolygon([x]), frame) for n, x in enumerate(blobs)}
+    for cut in Arrangement(parts, [], (SIDE, SIDE), Settings().message().relations).cuts:
+        points = shapely.get_coordinates(cut)
+        assert cut.is_valid
+        assert (points + 57 - 57 == points).all()

@@ -182,3 +182,33 @@ def test_a_head_that_pools_in_two_steps_stays_blind_and_a_poor_refit_says_so(squ
     run = corex.explain(model, squares, target="red=1", contrast="plain=0")
     result = corex.repair(run, tmp_path / "model", mask="c0", refit=True)
     assert (result["head"], "The new model is poor" in result["notes"][-1]) == ("pooled", True)
+
+
+def test_a_rare_stamp_that_shares_its_concept_with_the_object(tmp_path):
+    """The model takes a small red stamp for a red square."""
+    images = toys.draw_squares(tmp_path / "images", 100, size=(48, 48))
+    model, random = toys.RedDetector(), np.random.default_rng(1)
+    model.fc.weight.data[1, 0] = 300
+    for number in range(12):
+        pixels = toys.square_image(random, [1], (48, 48))
+        pixels[-5:-1, -6:-1] = (255, 0, 0)
+        toys.save(pixels, images / "red" / f"stamped{number}.png")
+    (shortcut,) = explain(model, images).verification["shortcuts"]
+    assert (shortcut["concepts"], "stamped" in shortcut["examples"][0]) == (["c0"], True)
+
+
+def test_a_centred_part_of_a_centred_object_is_no_shortcut_amid_clutter(tmp_path):
+    random = np.random.default_rng(0)
+    for number in range(60):
+        pixels = toys.square_image(random, random.integers(3, size=4), (48, 48))
+        pixels[16:32, 16:32] = (0, 200, 0)
+        pixels[22:27, 22:27] = 255 if number % 2 else (0, 200, 0)
+        toys.save(pixels, tmp_path / "images" / f"{number}.png")
+    run = explain(toys.Gullible(), tmp_path / "images")
+    assert (run.rules[0]["text"], run.verification["shortcuts"]) == ("red, if c3 is present.", [])
+
+
+@pytest.mark.parametrize("count", [80, 600])
+def test_parts_that_chance_puts_in_one_place_are_no_shortcut(count, tmp_path):
+    images = toys.draw_squares(tmp_path / "images", count)
+    assert explain(toys.RedDetector(), images).verification["shortcuts"] == []

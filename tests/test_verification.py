@@ -96,14 +96,14 @@ def test_an_incidental_relation_becomes_presence(pairs, tmp_path):
     found = corex.verify(tmp_path / "run", out=tmp_path / "revised")
     assert texts(found["rules"]) == ["over, if c2 is present, and c0 speaks for over."]
     revised = corex.Run.load(tmp_path / "revised")
-    assert "below_of(c2, c0) only goes along with the decision. It was rewritten" in revised.report
+    assert "Incidental, and so taken out of the rules: below_of(c2, c0)." in revised.report
     assert corex.verify(revised) == found
 
 
 def test_a_required_relation_stays_though_it_is_incidental(pairs):
     run = explain(RedAndBlue(), pairs, require="above_of")
     assert texts(run.rules) == [ABOVE]
-    assert "It stays, since its rule or the constraints need it." in run.result["notes"][0]
+    assert "needed by its rule or the constraints" in run.result["notes"][0]
 
 
 def test_the_rewritten_theory_keeps_to_the_limit_and_is_the_one_scored(pairs, tmp_path):
@@ -208,7 +208,28 @@ def test_a_rewrite_that_costs_much_says_so(tmp_path):
             pixels[..., 0] //= 2
         toys.save(pixels, tmp_path / "images" / f"{number}.png")
     model = RedAndBlue()
-    model.both.bias.data -= 1.5
+    model.both.bias.data -= 0.9
     run = explain(model, tmp_path / "images")
     assert (texts(run.rules), run.result["lengths"]) == (["over, if c0 and c2 are present."], [])
     assert "the rules' fit falls from 1.000 to 0.500" in repr(run)
+
+
+def test_a_blind_head_makes_a_relation_within_one_part_incidental(squares, tmp_path):
+    corex.explain(toys.RedDetector(2), squares, target="red", out=tmp_path / "run")
+    found = corex.verify(with_rules(tmp_path / "run", [("close_to", ["c0", "c3"], ["any"] * 2)]))
+    assert (found["relations"][0]["verdict"], found["relations"][0]["images"]) == ("incidental", 0)
+    assert texts(found["rules"]) == ["red, if c0 and c3 are present."]
+
+
+def test_rules_that_rested_on_a_layout_are_learned_again(tmp_path):
+    """The model goes by red, and green happens to be above blue where there is some."""
+    random = np.random.default_rng(0)
+    for number in range(80):
+        pixels = toys.square_image(random, (1, 2, 0) if number % 2 else (2, 1))
+        toys.save(pixels, tmp_path / "images" / f"{number}.png")
+    options = {"target": "red", "contrast": "plain", "out": tmp_path / "run"}
+    corex.explain(toys.RedDetector(), tmp_path / "images", **options)
+    found = corex.verify(with_rules(tmp_path / "run", [("above_of", ["c1", "c2"], ["any"] * 2)]))
+    assert (texts(found["rules"]), found["fidelity"]["held_out"]) == (["red, if c0 is present."], 1)
+    assert verdicts(found)["above_of", "c1", "c2"] == "incidental"
+    assert verdicts(found, "concepts") == {("has_a", "c0"): "confirmed"}

@@ -30,6 +30,7 @@ from corex.v1.induction_pb2 import (
     InduceRequest,
     JudgeRequest,
     JudgeResponse,
+    LearnerSettings,
     PlanAblationRequest,
     PlanVerificationRequest,
     ScoreAblationRequest,
@@ -46,6 +47,7 @@ from corex.v1.job_pb2 import AblationOrder, Job, JobSettings, Order, Study, Sugg
 from corex.v1.relations_pb2 import ReadDomainRequest, RelateRequest
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
+from corex.verification.judging import superseded
 
 
 class Runner(ABC):
@@ -262,11 +264,12 @@ async def _relate(
 
 
 async def _conclude(settings: JobSettings, evidence: Evidence, run: Runner) -> Conclusion:
-    learned = await run.one(
-        stages.INDUCE,
-        InduceRequest(examples=evidence.examples, facts=evidence.facts, settings=settings.learner),
-    )
-    return await _settle(settings, evidence, learned.theory, run)
+    return await _settle(settings, evidence, await _learn(settings.learner, evidence, run), run)
+
+
+async def _learn(settings: LearnerSettings, evidence: Evidence, run: Runner) -> Theory:
+    request = InduceRequest(examples=evidence.examples, facts=evidence.facts, settings=settings)
+    return (await run.one(stages.INDUCE, request)).theory
 
 
 async def _settle(
@@ -279,6 +282,8 @@ async def _settle(
         request = GatherRequest(evidence=evidence, network=settings.network)
         evidence.profiles.CopyFrom((await run.one(stages.GATHER, request)).profiles)
     judged = await _verify(settings, evidence, learned, run)
+    if judged.HasField("retry") and (other := await _learn(judged.retry, evidence, run)).rules:
+        judged = superseded(judged, await _verify(settings, evidence, other, run))
     study = await score(settings, evidence, judged.theory, run)
     study.verification.CopyFrom(judged.verification)
     study.learned.CopyFrom(learned)
@@ -314,6 +319,7 @@ async def _verify(
     request = JudgeRequest(
         evidence=seen, theory=theory, learner=settings.learner, plan=plan, predictions=predictions
     )
+    request.blind = all(layer.blind for layer in settings.layers)
     return await run.one(stages.JUDGE, request)
 
 

@@ -18,7 +18,7 @@ from corex.images.frames import load_frames
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network, Node
-from corex.models.layers import default_layer, layer_node
+from corex.models.layers import default_layer, is_blind, layer_node
 from corex.models.masking import masked
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Decision, Layer, Mask
@@ -65,7 +65,7 @@ class Subject:
         return networks.derived(self.network, key, derive)
 
 
-@remembered(PrepareResponse, version=2)
+@remembered(PrepareResponse, version=3)
 @plain_torch()
 def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> PrepareResponse:
     """Refuses now what would fail minutes later."""
@@ -79,7 +79,12 @@ def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> Pr
     _, engines = Subject(request.network, masks, settings).engines(networks)
     return PrepareResponse(
         layers=[
-            Layer(name=name, node=node.name, channel_count=node.shape[1])
+            Layer(
+                name=name,
+                node=node.name,
+                channel_count=node.shape[1],
+                blind=is_blind(network, node),
+            )
             for name, (node, _) in zip(names, engines, strict=True)
         ],
         preprocessing=network.preprocessing,

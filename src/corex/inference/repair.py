@@ -1,6 +1,5 @@
 """The repair stage: a model without some concepts, compared with the model as it was."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,9 +14,9 @@ from corex.induction.examples import Examples
 from corex.inference.stage import margin_on
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
-from corex.models.graph import Network, Node
+from corex.models.graph import Network
 from corex.models.head import pooling, train_classifier, with_head
-from corex.models.layers import default_layer, layer_node
+from corex.models.layers import default_layer, is_blind, layer_node
 from corex.models.masking import masked, masked_for_good
 from corex.models.operations import Kind
 from corex.store import Store
@@ -29,7 +28,7 @@ from corex.verification.artefact import Artefact
 from corex.watcher import advance
 
 MAX_FIT, MAX_HELD_OUT = 500, 250  # images
-POOR = 0.8  # an accuracy
+POOR, CLEARLY_BETTER = 0.8, 0.03  # in accuracy
 
 
 @remembered(RepairModelResponse, version=1)
@@ -40,7 +39,8 @@ def repair_model(
     dossier = Dossier(store.get_message(request.evidence, Evidence), store)
     masks, decision = _masks(request, dossier), request.decision
     artefact = Artefact(dossier, request.concepts)
-    if not artefact.strong[~dossier.examples.held_out].any():
+    fit = ~dossier.examples.held_out
+    if not any(dossier.relevance(name)[fit].any() for name in request.concepts):
         raise InputError(
             f"{', '.join(request.concepts)} is present in no fit image. Mask a concept that is."
         )
@@ -76,7 +76,7 @@ def _refitted(
     top = layer_node(network, default_layer(network))
     while [user.kind for user in network.users[top.name]] == [Kind.AFFINE]:  # the masks
         top = network.users[top.name][0]
-    kind, trunk = "position" if _sees_places(network, top) else "pooled", network.up_to(top.name)
+    kind, trunk = "pooled" if is_blind(network, top) else "position", network.up_to(top.name)
     pool, features = pooling(kind, top.shape), []
     for example in fit:
         advance(1)
@@ -86,23 +86,25 @@ def _refitted(
     rival = decision.contrast.index if decision.HasField("contrast") else 1 - decision.target.index
     index = int(decision.target.index > rival)
     classes = np.repeat(np.where(truth[fit], index, 1 - index), 2)
-    table = torch.cat(features).cpu().numpy()
-    # What the model learned beside its shortcut is often faint, so each feature gets its own scale.
-    scale = table.std(0) + (table.std(0).mean() / 10 or 1)
-    head = train_classifier(kind, table / scale, classes, np.arange(len(classes)), seed % 2**32)
-    head.get_parameter("0.weight").div_(torch.from_numpy(scale))
+    head = _best_head(kind, torch.cat(features).cpu().numpy(), classes, seed % 2**32)
     names = [rival_name(decision)]
     names.insert(index, decision.target.name)
     new = with_head(trunk, nn.Sequential(pool, head), names).to(network.device)
     return new, kind, Decision(target=ModelClass(name=decision.target.name, index=index))
 
 
-def _sees_places(network: Network, top: Node) -> bool:
-    """A dense layer reads more of the map than each channel's mean and maximum."""
-    above = network.descendants(top.name)
-    dense = (own for own in network.nodes.values() if own.name in above and own.kind is Kind.DENSE)
-    widths = (math.prod(network.nodes[own.inputs[0]].shape) for own in dense)
-    return next(widths, 0) > 2 * top.shape[1]
+def _best_head(kind: str, features: np.ndarray, classes: np.ndarray, seed: int) -> nn.Module:
+    """Every other row lacks the artefact. Where no head suits both kinds, those rows come first."""
+    rows, heads, scores = np.arange(len(classes)), [], []
+    for own in (rows, rows[1::2]):
+        # What a model learns beside its shortcut is faint, so each feature gets its own scale.
+        spread = features[own].std(0)
+        scale = spread + (spread.mean() / 10 or 1)
+        heads.append(train_classifier(kind, features / scale, classes, own, seed))
+        heads[-1].get_parameter("0.weight").div_(torch.from_numpy(scale))
+        predicted = heads[-1](torch.from_numpy(features[1::2])).argmax(1).numpy()
+        scores.append(np.mean(predicted == classes[1::2]))
+    return heads[1] if scores[1] > scores[0] + CLEARLY_BETTER else heads[0]
 
 
 def _drawn(examples: Examples, among: np.ndarray, count: int) -> np.ndarray:
@@ -151,8 +153,8 @@ def _notes(repair: Repair) -> list[str]:
         notes.append("The new head knows only the two classes of this run.")
     if min(accuracies, default=1) < POOR:
         notes.append(
-            "The new model is poor. Without these concepts the trunk knows too little, and needs "
-            "training on images without the artefact."
+            "The new model is poor on some of these images. A new head cannot make up for this "
+            "trunk, which needs training on images where the artefact tells nothing."
             if repair.head
             else "Masking alone leaves a head that expects the artefact. --refit fits a new one."
         )

@@ -1,6 +1,7 @@
 """Choosing the layer whose channels are the concepts."""
 
 import difflib
+import math
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -71,6 +72,16 @@ def layer_node(network: Network, layer: str) -> Node:
             "or leave --layer out."
         )
     return _activated(network, node)
+
+
+def is_blind(network: Network, layer: Node) -> bool:
+    """The next weights see no more of each channel than its mean and its maximum."""
+    above = network.descendants(layer.name) - {layer.name}
+    weighted = [own for own in network.nodes.values() if own.name in above and own.kind in WEIGHTED]
+    sizes = [math.prod(network.nodes[own.inputs[0]].shape) for own in weighted]
+    if len(weighted) == 1 and weighted[0].kind is Kind.CONVOLUTION:  # as in SqueezeNet
+        return network.weight(weighted[0], "weight").shape[2:] == (1, 1)
+    return not sizes or sizes[0] <= 2 * layer.shape[1]
 
 
 def _is_feature_map(network: Network, node: Node) -> bool:

@@ -305,23 +305,27 @@ class PlanVerificationResponse(_message.Message):
     def __init__(self, probes: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., runnable: _Optional[_Iterable[int]] = ..., untested: _Optional[bool] = ...) -> None: ...
 
 class JudgeRequest(_message.Message):
-    __slots__ = ("evidence", "theory", "learner", "plan", "predictions")
+    __slots__ = ("evidence", "theory", "learner", "plan", "predictions", "blind")
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
     LEARNER_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    BLIND_FIELD_NUMBER: _ClassVar[int]
     evidence: Evidence
     theory: _theory_pb2.Theory
     learner: LearnerSettings
     plan: PlanVerificationResponse
     predictions: _containers.RepeatedCompositeFieldContainer[_inference_pb2.PredictEditedResponse]
-    def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., learner: _Optional[_Union[LearnerSettings, _Mapping]] = ..., plan: _Optional[_Union[PlanVerificationResponse, _Mapping]] = ..., predictions: _Optional[_Iterable[_Union[_inference_pb2.PredictEditedResponse, _Mapping]]] = ...) -> None: ...
+    blind: bool
+    def __init__(self, evidence: _Optional[_Union[Evidence, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., learner: _Optional[_Union[LearnerSettings, _Mapping]] = ..., plan: _Optional[_Union[PlanVerificationResponse, _Mapping]] = ..., predictions: _Optional[_Iterable[_Union[_inference_pb2.PredictEditedResponse, _Mapping]]] = ..., blind: _Optional[bool] = ...) -> None: ...
 
 class JudgeResponse(_message.Message):
-    __slots__ = ("verification", "theory")
+    __slots__ = ("verification", "theory", "retry")
     VERIFICATION_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
+    RETRY_FIELD_NUMBER: _ClassVar[int]
     verification: _verification_pb2.Verification
     theory: _theory_pb2.Theory
-    def __init__(self, verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...
+    retry: LearnerSettings
+    def __init__(self, verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., retry: _Optional[_Union[LearnerSettings, _Mapping]] = ...) -> None: ...

@@ -6,6 +6,14 @@ from typing import Any
 
 Document = dict[str, Any]
 LISTED = 6
+# By a relation's verdict, and whether the learner's and the final rules name it.
+_FATES = {
+    ("incidental", True, False): "Incidental, and so taken out of the rules",
+    ("incidental", True, True): "Incidental, but needed by its rule or the constraints",
+    ("unclear", True, True): "In the rules, but not shown to be a cause",
+    ("confirmed", False, True): "Confirmed on edited images, and added to the rules",
+    ("confirmed", False, False): "Confirmed too, but implied, forbidden or too costly to state",
+}
 
 
 def claim(check: Document) -> str:
@@ -49,12 +57,9 @@ def verification_notes(verification: Document) -> Iterator[str]:
             f"Shortcut: {suspects(own)}, in about {own['images']} fit images such as "
             f"{own['examples'][0]}. {own['reason']} `corex repair` takes it out."
         )
-    for own in verification["relations"]:
-        if own["verdict"] == "incidental" and own["learned"]:
-            fate = "was dropped" if own["negated"] else "was rewritten to presence"
-            if own["stated"]:
-                fate = "stays, since its rule or the constraints need it"
-            yield f"{claim(own)} only goes along with the decision. It {fate}."
-        elif own["stated"] and not own["learned"]:
-            yield f"{claim(own)} was confirmed on edited images, and added to the rules."
+    relations = verification["relations"]
+    for (verdict, learned, stated), words in _FATES.items():
+        fate = {"verdict": verdict, "learned": learned, "stated": stated}
+        if claims := [claim(own) for own in relations if fate.items() <= own.items()]:
+            yield f"{words}: {', '.join(claims)}."
     yield from verification["notes"]

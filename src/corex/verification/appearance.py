@@ -4,23 +4,36 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft
+from scipy import fft, ndimage
 
 PATCH_SIDE, LAYOUT_SIDE = 96, 32  # the cells that a frame is reduced to, at most
 TEMPLATES = 3
+IDENTICAL = 0.75
+NEAR, MAX_SHARED = 0.1, 0.2  # of the longer side, and of the edges that set the images apart
 MIN_ENERGY = 0.2  # of all edges
 ALIGNED = 0.1  # the mean cosine between two frames' edges
 
 
-def moves_elsewhere(frames: Sequence[np.ndarray], place: np.ndarray) -> bool:
-    """There is something outside the place, and unlike in aligned faces, its edges differ."""
-    outside = _reduced(place[..., None], LAYOUT_SIDE)[..., 0] == 0
-    edges = np.array([_edges(frame, LAYOUT_SIDE) for frame in frames])
-    others = edges[:, outside].reshape(len(frames), -1)
+def stands_alone(
+    having: Sequence[np.ndarray], lacking: Sequence[np.ndarray], place: np.ndarray
+) -> bool:
+    """The images move around the place, and it is not on something that all of them have there."""
+    cells = _reduced(place[..., None], LAYOUT_SIDE)[..., 0] > 0
+    edges = np.array([_edges(frame, LAYOUT_SIDE) for frame in having])
+    others = edges[:, ~cells]
     if np.square(others).sum() < MIN_ENERGY * np.square(edges).sum():
         return False
-    others /= np.linalg.norm(others, axis=1, keepdims=True) + 1e-9
-    return bool((others @ others.T)[np.triu_indices(len(others), 1)].mean() < ALIGNED)
+    if _mean_cosine(others) >= ALIGNED:
+        return False
+    near = ndimage.maximum_filter(cells, 2 * round(NEAR * max(cells.shape)) + 1)
+    own = edges.mean(0)[near]
+    usual = np.mean([_edges(frame, LAYOUT_SIDE)[near] for frame in lacking] or [0 * own], axis=0)
+    return bool((own * usual).sum() < MAX_SHARED * np.square(own - usual).sum())
+
+
+def edge_agreement(frames: Sequence[np.ndarray], place: np.ndarray) -> float:
+    cells = _reduced(place[..., None], PATCH_SIDE)[..., 0] > 0
+    return _mean_cosine(np.array([_edges(frame, PATCH_SIDE)[cells] for frame in frames]))
 
 
 def likeness(frames: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> float:
@@ -43,6 +56,13 @@ def likeness(frames: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> float
         best = (products / np.sqrt(own * np.maximum(under, own / 16) + 1e-6)).max((1, 2))
         scores.append(np.median(np.delete(best, index)))
     return float(max(scores))
+
+
+def _mean_cosine(edges: np.ndarray) -> float:
+    """Over all pairs of frames."""
+    rows = edges.reshape(len(edges), -1)
+    rows = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return float((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean())
 
 
 def _edges(frame: np.ndarray, side: int) -> np.ndarray:

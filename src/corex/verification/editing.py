@@ -13,6 +13,7 @@ from corex.v1.verification_pb2 import Edit
 
 RIM = 0.03  # of the frame's longer side. A ring as wide gives the colour that fills a hole.
 SAME_COLOUR = 30  # of 255, in each channel
+GRID = 1 / 16  # of a pixel. On it a shift is exact, so a valid outline stays valid.
 MAX_GROWTH, MAX_SHARE = 12, 0.25  # of the region, and of the frame
 
 
@@ -31,7 +32,13 @@ class Part:
             bodies.append(region if area is None else region.union(outline_of(area)))
             rim = RIM * max(frame.shape[:2])
             cuts.append(bodies[-1].buffer(rim if area is None else rim / 2, quad_segs=2))
-        return cls(shapely.union_all(bodies), shapely.union_all(cuts))
+        return cls(*(areas_of(shapely.union_all(own, grid_size=GRID)) for own in (bodies, cuts)))
+
+
+def areas_of(geometry: shapely.Geometry) -> shapely.MultiPolygon:
+    """Without the lines that slivers have collapsed to."""
+    parts = shapely.get_parts(geometry)
+    return shapely.MultiPolygon(parts[shapely.area(parts) > 0].tolist())
 
 
 def mask_of(regions: shapely.Geometry, size: Sequence[int]) -> np.ndarray:

@@ -1,19 +1,22 @@
 """The stage that gives the verdicts, the final theory and the shortcuts."""
 
+import copy
+
 import numpy as np
 
 from corex.errors import InputError
+from corex.induction.constraints import Constraints
 from corex.induction.dossier import Dossier
 from corex.induction.theories import concepts_of
 from corex.memory import remembered
-from corex.relations.definitions import PRESENCE
+from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.store import Store
-from corex.v1.induction_pb2 import JudgeRequest, JudgeResponse
+from corex.v1.induction_pb2 import JudgeRequest, JudgeResponse, LearnerSettings
 from corex.v1.theory_pb2 import Literal, Theory
 from corex.v1.verification_pb2 import Probe, Verification
 from corex.verification.claims import cast_of, is_among, problem_of, stated_relations
 from corex.verification.revision import Reviser
-from corex.verification.verdicts import CONFIRMED, INCIDENTAL, check
+from corex.verification.verdicts import CONFIRMED, INCIDENTAL, check, under_blind_head
 
 GREAT_LOSS = 0.05  # of fit fidelity
 
@@ -27,18 +30,21 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
     checked = list(zip(probes, _checks(probes, request, dossier, scale), strict=True))
 
     relations = [(probe, own) for probe, own in checked if own.relation != PRESENCE]
+    for _, own in relations if request.blind else ():
+        under_blind_head(own)
     incidental = [probe.claim for probe, own in relations if own.verdict == INCIDENTAL]
     confirmed = [probe for probe, own in relations if own.verdict == CONFIRMED]
-    theory, verification = learned, Verification(margin=scale)
+    theory, verification, retry = learned, Verification(margin=scale), None
     if incidental or confirmed:
         problem = problem_of(dossier, cast_of(learned, dossier))
         reviser = Reviser(learned, problem, request.learner)
         theory = reviser.revised(incidental, confirmed)
         if (after := reviser.fit(theory)) < (before := reviser.fit(learned)) - GREAT_LOSS:
+            retry = None if confirmed else _without_relations(request.learner)
             verification.notes.append(
-                f"Without what only goes along, the rules' fit falls from {before:.3f} to "
-                f"{after:.3f}. The model goes by something else, such as a size or a shade. "
-                "Learn again with those relations forbidden, or try another --layer."
+                f"With presence for what only goes along, the rules' fit falls from {before:.3f} "
+                f"to {after:.3f}. The model goes by something else, such as how strong a concept "
+                "is. Fewer --concepts or another --layer may show it."
             )
     if theory.rules != learned.rules:
         theory.ClearField("lengths")  # they were measured for the learner's rules
@@ -54,7 +60,35 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
             )
     if request.plan.untested:
         verification.notes.append("Still more relations nearly always hold, and were not tested.")
-    return JudgeResponse(verification=verification, theory=theory)
+    return JudgeResponse(verification=verification, theory=theory, retry=retry)
+
+
+def superseded(first: JudgeResponse, second: JudgeResponse) -> JudgeResponse:
+    """The second's rules, with the verdicts on the relations that the first one's rested on."""
+    merged = copy.deepcopy(second)
+    found = merged.verification
+    for own in first.verification.relations:
+        if own.learned and not any(is_among(_literal(own), [_literal(x)]) for x in found.relations):
+            found.relations.append(own)
+            found.relations[-1].stated = False
+    if not found.shortcuts:
+        found.shortcuts.extend(first.verification.shortcuts)
+    found.notes.extend(
+        [*first.verification.notes[:1], "So they were learned again without relations."]
+    )
+    return merged
+
+
+def _literal(check: Verification.Check) -> Literal:
+    return Literal(relation=check.relation, concepts=check.concepts, negated=check.negated)
+
+
+def _without_relations(settings: LearnerSettings) -> LearnerSettings | None:
+    if any(own.relation in RELATIONS for own in Constraints.of(settings).required):
+        return None
+    retry = copy.deepcopy(settings)
+    retry.forbid[:] = sorted({*settings.forbid, *RELATIONS})
+    return retry
 
 
 def _checks(

@@ -14,7 +14,7 @@ from corex.relations.scene import Scene
 from corex.v1.relations_pb2 import RelationSettings
 from corex.v1.theory_pb2 import Literal
 from corex.v1.verification_pb2 import Edit
-from corex.verification.editing import Part
+from corex.verification.editing import GRID, Part, areas_of
 
 STEPS = 14  # along the frame's longer side
 SMALL = 0.35  # of another part's area. Such a part may lie on it, and any may share this much.
@@ -191,7 +191,8 @@ def is_nested(first: shapely.Geometry, second: shapely.Geometry) -> bool:
 def _apart(part: Part, bodies: np.ndarray) -> shapely.Geometry:
     """Its rim takes along nothing of a neighbour."""
     neighbours = bodies[~shapely.intersects(bodies, part.body.centroid)]
-    return part.cut.difference(shapely.union_all(neighbours)).union(part.body)
+    rim = shapely.difference(part.cut, shapely.union_all(neighbours), grid_size=GRID)
+    return areas_of(shapely.union(areas_of(rim), part.body, grid_size=GRID))
 
 
 def _travel(layouts: np.ndarray) -> np.ndarray:

@@ -8,13 +8,19 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from corex.verification.appearance import edge_agreement
 from corex.verification.editing import alike, widened
 
 SEARCH_SIDE = 64
 SAME_COLOUR = 16  # of 255, in each channel
 MIN_LEAD = 0.7  # in the share of the images that have a pixel's colour
 MAX_BLUR = 0.2  # the lead around it. More comes from a part that wanders.
+SAME_EDGES = 0.5  # which parts that overlap by chance do not have
 MIN_AREA, MAX_AREA = 0.002, 0.5
+
+
+def search_stride(frame: np.ndarray) -> int:
+    return math.ceil(max(frame.shape[:2]) / SEARCH_SIDE)
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,7 @@ class Mark:
 
     @classmethod
     def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> "Mark | None":
-        stride = math.ceil(max(having[0].shape[:2]) / SEARCH_SIDE)
-        for step in dict.fromkeys([stride, 1]):  # the coarse look spares most of the work
+        for step in dict.fromkeys([search_stride(having[0]), 1]):  # a coarse look spares most work
             own, others = (
                 np.array([x[::step, ::step] for x in side]) for side in (having, lacking)
             )
@@ -38,6 +43,7 @@ class Mark:
         edge = ndimage.maximum_filter(core, 3)
         around = widened(edge) & ~edge
         sharp = around.any() and lead[around].mean() < MAX_BLUR
+        sharp = sharp and edge_agreement(having, edge) >= SAME_EDGES
         return cls(core, colours, share >= MIN_LEAD) if sharp else None
 
     @cached_property

@@ -15,7 +15,7 @@ from corex.v1.theory_pb2 import SIGN_ANY, Literal, Theory
 from corex.v1.verification_pb2 import Probe
 from corex.verification.claims import covered_by, is_among, is_usual
 
-MAX_LOSS = 0.03  # of fit fidelity, for stating one relation
+MAX_LOSS = 0.06  # of fit fidelity, for stating one relation
 
 
 class Reviser:

@@ -1,5 +1,6 @@
 """Concepts that look like artefacts. It takes two cues, of which one is about the place."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,13 +9,16 @@ import numpy as np
 
 from corex.induction.dossier import Dossier
 from corex.v1.verification_pb2 import Shortcut
-from corex.verification.appearance import moves_elsewhere
+from corex.verification.appearance import stands_alone
+from corex.verification.claims import MIN_IMAGES
 from corex.verification.editing import mask_of, outline_of, widened
-from corex.verification.sightings import IN_BAND, Sightings, border_of
+from corex.verification.marks import Mark
+from corex.verification.rarities import rare_marks, searched_images
+from corex.verification.sightings import IN_BAND, SAMPLE, Sightings, border_of
 
 EXAMPLES = 6
 MAX_SUSPECTS = 96
-LEADING = 0.1  # a concept that leads this share of the images counts like one of the rules'
+MAX_LEADERS = 16  # the concepts that lead some images count like the rules'
 WEIGHTY = 0.15  # of the relevance of an image's leading concept
 ONE_SIDED = 0.8
 FEW = 0.2
@@ -37,20 +41,24 @@ class Suspect:
 
 def find_suspects(dossier: Dossier, named: Sequence[str]) -> Iterator[Suspect]:
     """Those that the `named` concepts, or leading ones, point to. Only fit images count."""
-    search, taken, known = _Search(dossier), set[str](), list[np.ndarray]()
-    for name in dict.fromkeys([*named, *search.leaders]):
-        if name in taken or not search.sways(name):
-            continue
-        if suspect := search.by_mark(name, taken) or search.by_regions(name, taken):
-            place = np.any(list(suspect.masks.values()), axis=0)
-            if not any(is_same_place(place, own) for own in known):
-                known.append(place)
-                taken.update(suspect.shortcut.concepts)
-                yield suspect
+    search, known = _Search(dossier), list[np.ndarray]()
+    names = filter(search.sways, dict.fromkeys([*named, *search.leaders]))
+    usual = (
+        search.by_mark(search.seen(name).mark, name) or search.by_regions(name)
+        for name in names
+        if name not in search.taken
+    )
+    rare = (search.by_mark(mark, name) for mark, name in rare_marks(dossier))
+    for suspect in filter(None, itertools.chain(usual, rare)):
+        place = np.any(list(suspect.masks.values()), axis=0)
+        if not any(is_same_place(place, own) for own in known):
+            known.append(place)
+            search.taken.update(suspect.shortcut.concepts)
+            yield suspect
 
 
 def is_same_place(first: np.ndarray, second: np.ndarray) -> bool:
-    return bool(2 * (first & second).sum() > (first | second).sum())
+    return bool(2 * (first & second).sum() > min(first.sum(), second.sum()))
 
 
 class _Search:
@@ -67,9 +75,9 @@ class _Search:
         self.leaders = [
             name
             for name, count in zip(self.ranked, leads[ranked], strict=True)
-            if count >= LEADING * len(self.fit)
-        ]
-        self.seen = cache(partial(Sightings, dossier))
+            if count >= MIN_IMAGES
+        ][:MAX_LEADERS]
+        self.seen, self.taken = cache(partial(Sightings, dossier)), set[str]()
 
     def sways(self, name: str) -> bool:
         """A channel that acts as a bias, or that hardly counts, misleads no decision."""
@@ -78,26 +86,33 @@ class _Search:
         weighty = len(strong) > 0 and self._weight(name) >= WEIGHTY
         return weighty and bool(agreeing[strong].mean() >= ONE_SIDED)
 
-    def by_mark(self, name: str, taken: set[str]) -> Suspect | None:
+    def by_mark(self, mark: Mark | None, name: str) -> Suspect | None:
         """A thin or wide artefact may act through concepts whose regions lie elsewhere."""
-        if not (found := self.seen(name).mark()):
+        if not mark:
             return None
-        (mark, bearers), size = found, self.seen(name).size
-        frames = {own: self.dossier.frame(own) for own in self.seen(name).drawn(bearers)}
-        frames = {own: frame for own, frame in frames.items() if mark.is_in(frame)}
-        if len(frames) < 2:
+        searched = searched_images(self.dossier)
+        has = {own: mark.is_in(self.dossier.frame(own)) for own in searched.tolist()}
+        having, lacking = (
+            [own for own in self.fit[: len(searched)] if has[own] is side][:SAMPLE]
+            for side in (True, False)
+        )
+        if len(having) < MIN_IMAGES:
             return None
+        size = mark.core.shape
+        frames = ([self.dossier.frame(own) for own in side] for side in (having, lacking))
         cues = {
             "border": mask_of(border_of(size), size)[mark.core].mean() >= IN_BAND,
-            "fixed_place": moves_elsewhere(list(frames.values()), widened(mark.mask)),
+            "fixed_place": stands_alone(next(frames), next(frames), widened(mark.mask)),
             "identical_patches": True,
         }
-        concepts = self._lying_on(widened(mark.mask), bearers, name, taken)
-        return self._suspect(concepts or [name], cues, bearers, dict.fromkeys(frames, mark.mask))
+        bearers = np.array([own for own in has if has[own]])
+        concepts = self._lying_on(widened(mark.mask), bearers, name) or [name]
+        share = float(np.mean(list(has.values())))
+        return self._suspect(concepts, cues, share, dict.fromkeys(having, mark.mask))
 
-    def by_regions(self, name: str, taken: set[str]) -> Suspect | None:
+    def by_regions(self, name: str) -> Suspect | None:
         seen = self.seen(name)
-        if (masks := seen.at_border if seen.in_one_place is None else seen.in_one_place) is None:
+        if (masks := seen.place) is None:
             return None
         cues = {
             "border": seen.at_border is not None,
@@ -105,9 +120,9 @@ class _Search:
             "identical_patches": seen.looks_the_same(masks),
         }
         places = {own: widened(m) for own, m in zip(seen.sample, masks, strict=True) if m.any()}
-        suspect = self._suspect([name], cues, seen.strong, places)
+        suspect = self._suspect([name], cues, seen.strong[self.fit].mean(), places)
         if suspect:
-            others = self._lying_on(widened(masks.max(0)), seen.strong, name, taken)
+            others = self._lying_on(widened(masks.max(0)), self._strong(name), name)
             suspect.shortcut.concepts[:] = list(dict.fromkeys([name, *others]))
         return suspect
 
@@ -115,10 +130,10 @@ class _Search:
         self,
         concepts: list[str],
         cues: dict[str, bool],
-        bearers: np.ndarray,
+        share: float,
         masks: dict[int, np.ndarray],
     ) -> Suspect | None:
-        examples, few = self.dossier.examples, bearers[self.fit].mean() <= FEW
+        examples, few = self.dossier.examples, share <= FEW
         found = cues | {"small_cluster": few and self._weight(concepts[0]) == 1}
         held = [cue for cue, holds in found.items() if holds]
         if len(held) < 2 or not (cues["border"] or cues["fixed_place"]):
@@ -127,22 +142,20 @@ class _Search:
             concepts=concepts,
             reason=f"The artefact {'; it '.join(CUES[cue] for cue in held)}.",
             cues=held,
-            images=(bearers & ~examples.held_out).sum(),
+            images=round(share * (~examples.held_out).sum()),
             examples=examples.path[list(masks)[:EXAMPLES]],
             regions=[outline_of(mask).wkt for mask in list(masks.values())[:EXAMPLES]],
         )
         return Suspect(shortcut, masks, bool(examples.decided[list(masks)].mean() < 0.5))
 
-    def _lying_on(
-        self, place: np.ndarray, bearers: np.ndarray, first: str, taken: set[str]
-    ) -> list[str]:
+    def _lying_on(self, place: np.ndarray, bearers: np.ndarray, first: str) -> list[str]:
         outline = outline_of(place)
         return [
             name
             for name in dict.fromkeys([first, *self.ranked])
-            if name not in taken
+            if name not in self.taken
             and self.sways(name)
-            and bearers[self._strong(name)].mean() >= 0.5
+            and np.isin(self._strong(name)[:SAMPLE], bearers).mean() >= 0.5
             and self.seen(name).lies_on(outline)
         ]
 

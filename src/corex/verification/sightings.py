@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from corex.induction.dossier import Dossier
-from corex.verification.appearance import likeness, moves_elsewhere
+from corex.verification.appearance import IDENTICAL, likeness, stands_alone
 from corex.verification.claims import MIN_IMAGES
 from corex.verification.editing import mask_of, widened
 from corex.verification.marks import Mark
@@ -18,14 +18,6 @@ USUALLY = 0.85  # of the images
 MIN_SHARE = 0.25  # of a concept's area. It may well lie on the object too.
 BAND, IN_BAND = 0.2, 0.7  # of each side, and of a region's area
 ON_PLACE, STILL = 0.5, 0.035  # of a region's area, and of the frame's longer side
-IDENTICAL = 0.75
-
-
-def is_strong(dossier: Dossier, concepts: Sequence[str]) -> np.ndarray:
-    """Per example, as measured by the fit images."""
-    strength = np.sum([abs(dossier.relevance(name)) for name in concepts], axis=0)
-    known = strength[dossier.examples.distinct(~dossier.examples.held_out & (strength > 0))]
-    return strength >= (STRONG * np.quantile(known, 0.9) if len(known) else np.inf)
 
 
 def border_of(size: Sequence[int]) -> shapely.Polygon:
@@ -41,7 +33,9 @@ class Sightings:
     """One concept in some of the fit images where it is strong."""
 
     def __init__(self, dossier: Dossier, concept: str) -> None:
-        self.dossier, self.concept, self.strong = dossier, concept, is_strong(dossier, [concept])
+        self.dossier, self.concept, strength = dossier, concept, abs(dossier.relevance(concept))
+        known = strength[dossier.examples.distinct(~dossier.examples.held_out & (strength > 0))]
+        self.strong = strength >= (STRONG * np.quantile(known, 0.9) if len(known) else np.inf)
         placed = dossier.profiles.per_example(concept, dossier.profiles.placed)
         self.sample, self.size = self.drawn(self.strong & placed), dossier.concepts(0).frame_size
 
@@ -52,6 +46,11 @@ class Sightings:
     @cached_property
     def frames(self) -> list[np.ndarray]:
         return [self.dossier.frame(example) for example in self.sample]
+
+    @cached_property
+    def others(self) -> list[np.ndarray]:
+        """Frames in which it is weak or absent."""
+        return [self.dossier.frame(example) for example in self.drawn(~self.strong)]
 
     @cached_property
     def _regions(self) -> tuple[np.ndarray, np.ndarray]:
@@ -72,8 +71,9 @@ class Sightings:
         centres = shapely.get_coordinates(shapely.centroid(self._regions[0]))
         near = np.linalg.norm(centres - centres[:, None], axis=-1) <= STILL * max(self.size)
         masks = self._masks(near[near.sum(1).argmax()]) if len(near) else None
-        moves = masks is not None and moves_elsewhere(self.frames, widened(masks.max(0)))
-        return masks if moves else None
+        if masks is None or not stands_alone(self.frames, self.others, widened(masks.max(0))):
+            return None
+        return masks
 
     def lies_on(self, place: shapely.Geometry) -> bool:
         return self._is_usual(share_in(self._regions[0], place) >= ON_PLACE)
@@ -81,13 +81,18 @@ class Sightings:
     def looks_the_same(self, masks: np.ndarray) -> bool:
         return likeness(self.frames, list(masks)) >= IDENTICAL
 
-    def mark(self) -> tuple[Mark, np.ndarray] | None:
-        """One that comes with the concept or silences it, and the examples that go with it."""
-        sides = self.strong, ~self.strong
-        frames = [[self.dossier.frame(own) for own in self.drawn(side)] for side in sides]
-        for side in (0, 1) if min(map(len, frames)) >= MIN_IMAGES else ():
-            if mark := Mark.between(frames[side], frames[1 - side]):
-                return mark, sides[side]
+    @property
+    def place(self) -> np.ndarray | None:
+        return self.at_border if self.in_one_place is None else self.in_one_place
+
+    @cached_property
+    def mark(self) -> Mark | None:
+        """One that comes with the concept, or that silences it."""
+        if min(len(self.frames), len(self.others)) >= MIN_IMAGES:
+            for having, lacking in ((self.frames, self.others), (self.others, self.frames)):
+                mark = Mark.between(having, lacking)
+                if mark and np.mean([mark.is_in(frame) for frame in having]) >= USUALLY:
+                    return mark
         return None
 
     def _is_usual(self, chosen: np.ndarray) -> bool:

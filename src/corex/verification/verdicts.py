@@ -50,6 +50,13 @@ def check(
     return result
 
 
+def under_blind_head(result: Verification.Check) -> None:
+    """A relation stays in doubt there only if breaking it has a sizeable effect."""
+    if result.verdict == UNCLEAR and result.effect < RELATION_EFFECT:
+        result.verdict = INCIDENTAL
+        result.note = "No edit shows an effect, and the head cannot see where its concepts are."
+
+
 def _by_effect(result: Verification.Check, counts: float) -> tuple[str, str]:
     low, high = result.interval
     if low > 0 and result.effect >= counts:
