@@ -12,7 +12,7 @@ from corex.verification.sightings import SAMPLE
 
 MAX_SEARCHED = 400  # fit images
 CANDIDATES = 3
-ONE_SIDED = 0.7
+LEANING = 0.1  # in the share of the decisions for the target
 SAME_PART = 0.85
 
 
@@ -30,7 +30,7 @@ def rare_marks(dossier: Dossier) -> Iterator[tuple[Mark, str]]:
     examples = examples[np.argsort(dossier.examples.content[examples])]
     decided = dossier.examples.decided[examples]
     for group in _sharing_pixels(np.array([small[own] for own in examples]), decided):
-        way = decided[group].mean() > 0.5
+        way = decided[group].mean() > decided.mean()
         having, lacking, peers = (
             [dossier.frame(own) for own in examples[side][:SAMPLE]]
             for side in (group, ~group, ~group & (decided == way))
@@ -55,7 +55,7 @@ def _sharing_pixels(frames: np.ndarray, decided: np.ndarray) -> Iterator[np.ndar
     members = order.ravel()
     sizes = np.diff(starts, append=len(members))
     targets = np.add.reduceat(decided[members].astype(int), starts)
-    kept = (sizes >= MIN_IMAGES) & (np.maximum(targets, sizes - targets) >= ONE_SIDED * sizes)
+    kept = (sizes >= MIN_IMAGES) & (abs(targets / sizes - decided.mean()) >= LEANING)
     # The sum of random numbers, one per frame, stands for the group.
     tokens = np.random.default_rng(0).integers(2**48, size=len(frames))
     sums = np.add.reduceat(tokens[members], starts)[kept]

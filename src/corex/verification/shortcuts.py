@@ -146,7 +146,8 @@ class _Search:
             examples=examples.path[list(masks)[:EXAMPLES]],
             regions=[outline_of(mask).wkt for mask in list(masks.values())[:EXAMPLES]],
         )
-        return Suspect(shortcut, masks, bool(examples.decided[list(masks)].mean() < 0.5))
+        own, usual = (examples.decided[among].mean() for among in (list(masks), self.fit))
+        return Suspect(shortcut, masks, against=bool(own < usual))
 
     def _lying_on(self, place: np.ndarray, bearers: np.ndarray, first: str) -> list[str]:
         outline = outline_of(place)
