@@ -19,6 +19,10 @@ from corex.verification.revision import Reviser
 from corex.verification.verdicts import CONFIRMED, INCIDENTAL, check, under_blind_head
 
 GREAT_LOSS = 0.05  # of fit fidelity
+_ELSE = (
+    "the model goes by something else, such as how strong a concept is. Fewer --concepts or "
+    "another --layer may show it."
+)
 
 
 @remembered(JudgeResponse, version=1)
@@ -43,8 +47,7 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
             retry = None if confirmed else _without_relations(request.learner)
             verification.notes.append(
                 f"With presence for what only goes along, the rules' fit falls from {before:.3f} "
-                f"to {after:.3f}. The model goes by something else, such as how strong a concept "
-                "is. Fewer --concepts or another --layer may show it."
+                f"to {after:.3f}: {_ELSE}"
             )
     if theory.rules != learned.rules:
         theory.ClearField("lengths")  # they were measured for the learner's rules
@@ -73,8 +76,9 @@ def superseded(first: JudgeResponse, second: JudgeResponse) -> JudgeResponse:
             found.relations[-1].stated = False
     if not found.shortcuts:
         found.shortcuts.extend(first.verification.shortcuts)
-    found.notes.extend(
-        [*first.verification.notes[:1], "So they were learned again without relations."]
+    found.notes.append(
+        "Presence fitted badly in place of the incidental relations, so the rules were learned "
+        f"again without any. If these fit badly too, {_ELSE}"
     )
     return merged
 

@@ -41,8 +41,9 @@ def rare_marks(dossier: Dossier) -> Iterator[tuple[Mark, str]]:
             weights = np.zeros(profiles.example_count)
             weights[examples] = np.where(group, 1 / group.sum(), -1 / (~group).sum())
             gains = np.bincount(profiles.concept, profiles.relevance * weights[profiles.example])
-            if gains.any():
-                yield mark, profiles.vocabulary.name(int((gains if way else -gains).argmax()))
+            gains *= 1 if way else -1
+            if gains.max(initial=0) > 0:
+                yield mark, profiles.vocabulary.name(int(gains.argmax()))
 
 
 def _sharing_pixels(frames: np.ndarray, decided: np.ndarray) -> Iterator[np.ndarray]:
