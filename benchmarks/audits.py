@@ -41,6 +41,21 @@ def main(scratch):
                 lambda: command("relearn", "--forbid", next(concepts)),
                 lambda: client.finish(client.relearn(job, forbid=next(concepts)).id),
             ),
+            "verify, on a verified run": (
+                lambda: corex.verify(**own),
+                lambda: command("verify"),
+                lambda: client.job(job).findings.verification,
+            ),
+            "inspect": (
+                lambda: corex.inspect(folder),
+                lambda: command("inspect"),
+                lambda: client.inspect(ids[0]),
+            ),
+            "suggest, again": (
+                lambda: corex.suggest_names(**own),
+                lambda: command("suggest"),
+                lambda: client.finish(client.suggest_names(job).id),
+            ),
             "why": (
                 lambda: corex.why(**own, image=path),
                 lambda: command("why", path),
@@ -70,7 +85,11 @@ def main(scratch):
         print("seconds, the median of three: library, command, REST")
         for name, ways in calls.items():
             print(name, *(f"{median_seconds(3, way):.2f}" for way in ways), flush=True)
-        plain = client.wait(job).result["seconds"]["predict"]
+        seconds = client.wait(job).result["seconds"]
+        plain = seconds["predict"]
+        repair = timed(client.finish, client.repair(job, mask=next(concepts), refit=True).id)[0]
+        for name, own_seconds in (("verification", seconds["verification"]), ("refit", repair)):
+            print(f"{name}: {own_seconds:.1f} s, {own_seconds / plain:.2f} of one plain pass")
         masked = timed(client.finish, client.ablate(job).id)[0]
     print(f"ablate: {masked:.1f} s for 22 masked models, {masked / plain:.2f} of one plain pass")
 

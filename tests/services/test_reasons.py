@@ -32,7 +32,7 @@ def test_verifying(gateway, client, tmp_path):
 
 def test_repairing(gateway, client, tmp_path):
     images = toys.draw_stamped(tmp_path / "images", 80)
-    job = finished(client, toys.Gullible(), images, 48, target="red")
+    job = finished(client, toys.Gullible(), images, 48, target="red", contrast="plain")
     assert job.findings.verification.shortcuts[0].concepts == ["c3"]
     repaired = client.finish(client.repair(job.id, refit=True).id)
     local = corex.repair(client.wait(job.id), tmp_path / "model", refit=True)
@@ -41,7 +41,7 @@ def test_repairing(gateway, client, tmp_path):
         client.artifact(repaired.id, "repair.json") == (tmp_path / "model/repair.json").read_bytes()
     )
     model = client.upload_model(client.artifact(repaired.id, "network.safetensors"))
-    assert model.classes == ["not red", "red"]
+    assert model.classes == ["plain", "red"]
     with pytest.raises(NoResultError, match=f"use the job {job.id}"):
         client.clusters(repaired.id)
     masked = Stub(gateway)("CreateJob", repair={"job": job.id, "mask": ["c1"]}).job
@@ -62,7 +62,9 @@ def test_inspecting(gateway, client):
 def test_suggesting(gateway, client, namer, tmp_path):
     detector = toys.RedDetector()
     detector.fc.weight.data[1, 0] = 1000
-    job = finished(client, detector, draw_shapes(tmp_path / "shapes"), 128, target="red")
+    job = finished(
+        client, detector, draw_shapes(tmp_path / "shapes"), 128, target="red", contrast="plain"
+    )
     named = client.finish(client.suggest_names(job.id, words=WORDS).id)
     assert named.findings.rules == ["red, if star? (c0) is present."]
     assert client.wait(named.id).result["suggestions"] == [document(named.findings.suggestions[0])]
