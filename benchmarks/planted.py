@@ -77,6 +77,7 @@ def main(seeds, scratch):
         plain = planted.artefact_scenes("clean", TESTED, np.random.default_rng([seed, 4]))
         demo = run_demo(scratch / f"demo{seed}", seed)
         flagged.append(bool(demo.verification["shortcuts"]))
+        print(f"demo, seed {seed}: {len(demo.verification['shortcuts'])} shortcuts", flush=True)
         for kind, whole in MODELS:
             model, run = explained(kind, whole, seed, scratch / f"{kind}{whole}{seed}")
             checks, shortcuts = run.verification["relations"], run.verification["shortcuts"]
@@ -105,4 +106,4 @@ def main(seeds, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(list(map(int, sys.argv[1:])) or range(3), Path(folder))
+        main(list(map(int, sys.argv[1:])) or range(3, 6), Path(folder))

@@ -111,3 +111,7 @@ def test_ragged_parts_stay_valid_wherever_they_are_moved(seed):
         points = shapely.get_coordinates(cut)
         assert cut.is_valid
         assert (points + 57 - 57 == points).all()
+
+
+def test_no_direction_is_tested_from_a_part_within_another():
+    assert moves(["top_left"], [shapely.box(10, 10, 36, 36), shapely.box(20, 20, 26, 26)])[1] == []

@@ -212,3 +212,15 @@ def test_a_centred_part_of_a_centred_object_is_no_shortcut_amid_clutter(tmp_path
 def test_parts_that_chance_puts_in_one_place_are_no_shortcut(count, tmp_path):
     images = toys.draw_squares(tmp_path / "images", count)
     assert explain(toys.RedDetector(), images).verification["shortcuts"] == []
+
+
+def test_a_part_at_the_border_of_every_image_is_no_shortcut(tmp_path):
+    """It counts for the target on the left, and against it on the right."""
+    model, random = toys.RedAboveBlue(), np.random.default_rng(0)
+    model.fc.weight.data.view(3, toys.SIDE, toys.SIDE)[0] = torch.linspace(3, -1, toys.SIDE)
+    for number in range(60):
+        pixels = random.integers(0, 12, (toys.SIDE, toys.SIDE, 3), dtype=np.uint8)
+        y, x = random.integers(2, 26), 2 + number % 2 * 24
+        pixels[y : y + 4, x : x + 4, 0] = 255
+        toys.save(pixels, tmp_path / "images" / f"{number}.png")
+    assert corex.explain(model, tmp_path / "images", target="1").verification["shortcuts"] == []

@@ -75,7 +75,8 @@ class Arrangement:
         if not set(literal.concepts) <= set(self.names) or before[claim] == literal.negated:
             return
         first, second = self._pair(literal)
-        if are_one(self.regions[first], self.regions[second]):
+        directed = RELATIONS[literal.relation].sector is not None
+        if is_moot(self.regions[first], self.regions[second], directed):
             return
         centres = shapely.get_coordinates(shapely.centroid(self.regions[[first, second]]))
         swap = self.rest.copy()
@@ -179,13 +180,10 @@ class Arrangement:
         )
 
 
-def are_one(first: shapely.Geometry, second: shapely.Geometry) -> bool:
-    """Two concepts on the same part, of which neither can move without the other."""
-    return first.intersection(second).area > SMALL * max(first.area, second.area)
-
-
-def is_nested(first: shapely.Geometry, second: shapely.Geometry) -> bool:
-    return first.intersection(second).area > min(first.area, second.area) / 2
+def is_moot(first: shapely.Geometry, second: shapely.Geometry, directed: bool) -> bool:
+    """Two concepts on one part cannot be parted. From within a part, all directions hold."""
+    shared, (smaller, larger) = first.intersection(second).area, sorted([first.area, second.area])
+    return shared > SMALL * larger or (directed and shared > smaller / 2)
 
 
 def _apart(part: Part, bodies: np.ndarray) -> shapely.Geometry:

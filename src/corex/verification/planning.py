@@ -19,7 +19,7 @@ from corex.v1.theory_pb2 import SIGN_ANY, Literal
 from corex.v1.verification_pb2 import Edit, Probe
 from corex.verification import claims
 from corex.verification.editing import Part, mask_of, outline_of, widened
-from corex.verification.layouts import Arrangement, are_one, is_nested
+from corex.verification.layouts import Arrangement, is_moot
 from corex.verification.shortcuts import Suspect, find_suspects
 from corex.watcher import advance
 
@@ -60,14 +60,13 @@ class _Planner:
         self._apart, self._placed = cache(self._are_apart), cache(self._placed_in_fit)
 
     def says_something(self, claim: Literal) -> bool:
-        """Not so between concepts on one part, nor of a direction from one part within another."""
         return self._apart(*sorted(claim.concepts), RELATIONS[claim.relation].sector is not None)
 
     def _are_apart(self, first: str, second: str, directed: bool) -> bool:
         advance()
         examples = self._drawn(self.problem.decided, (first, second))[: claims.MIN_IMAGES]
         parts = ([self._part(own, name).body for name in (first, second)] for own in examples)
-        idle = (are_one(a, b) or (directed and is_nested(a, b)) for a, b in parts)
+        idle = (is_moot(a, b, directed) for a, b in parts)
         return 2 * sum(idle) < len(examples)
 
     def erasing(self, claim: Literal) -> Probe:

@@ -80,11 +80,15 @@ class _Search:
         self.seen, self.taken = cache(partial(Sightings, dossier)), set[str]()
 
     def sways(self, name: str) -> bool:
-        """A channel that acts as a bias, or that hardly counts, misleads no decision."""
+        """It weighs, it pushes one way, and the decisions follow."""
         strong = self._strong(name)
-        agreeing = (self.dossier.relevance(name) > 0) == self.dossier.examples.decided
-        weighty = len(strong) > 0 and self._weight(name) >= WEIGHTY
-        return weighty and bool(agreeing[strong].mean() >= ONE_SIDED)
+        if not len(strong) or self._weight(name) < WEIGHTY:
+            return False
+        helps, decided = (
+            self.dossier.relevance(name)[strong] > 0,
+            self.dossier.examples.decided[strong],
+        )
+        return bool(max((helps & decided).mean(), (~helps & ~decided).mean()) >= ONE_SIDED)
 
     def by_mark(self, mark: Mark | None, name: str) -> Suspect | None:
         """A thin or wide artefact may act through concepts whose regions lie elsewhere."""
@@ -112,7 +116,7 @@ class _Search:
 
     def by_regions(self, name: str) -> Suspect | None:
         seen = self.seen(name)
-        if (masks := seen.place) is None:
+        if (masks := seen.place) is None or seen.is_everywhere(masks):
             return None
         cues = {
             "border": seen.at_border is not None,

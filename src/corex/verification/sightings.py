@@ -81,6 +81,12 @@ class Sightings:
     def looks_the_same(self, masks: np.ndarray) -> bool:
         return likeness(self.frames, list(masks)) >= IDENTICAL
 
+    def is_everywhere(self, masks: np.ndarray) -> bool:
+        """The images where it is weak have the same patch."""
+        first = int(masks.sum((1, 2)).argmax())
+        frames = [self.frames[first], *self.others]
+        return len(self.others) >= MIN_IMAGES and likeness(frames, [masks[first]]) >= IDENTICAL
+
     @property
     def place(self) -> np.ndarray | None:
         return self.at_border if self.in_one_place is None else self.in_one_place
