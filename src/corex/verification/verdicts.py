@@ -46,7 +46,8 @@ def check(
     if claim.relation == PRESENCE:
         result.verdict, result.note = _of_concept(result)
     else:
-        result.verdict, result.note = _of_relation(result, effects, [own.mover for own in trials])
+        falls = (before - margins[:, 0]) / scale
+        result.verdict, result.note = _of_relation(result, falls, [own.mover for own in trials])
     return result
 
 
@@ -73,7 +74,7 @@ def _of_concept(result: Verification.Check) -> tuple[str, str]:
 
 
 def _of_relation(
-    result: Verification.Check, effects: np.ndarray, movers: Sequence[str]
+    result: Verification.Check, falls: np.ndarray, movers: Sequence[str]
 ) -> tuple[str, str]:
     verdict, note = _by_effect(result, RELATION_EFFECT)
     if verdict != CONFIRMED and min(result.flips, result.control_flips) > MIN_FLIPS:
@@ -85,7 +86,7 @@ def _of_relation(
     if result.flips - result.control_flips < MIN_FLIPS:
         return UNCLEAR, "It moves the margin, but seldom the decision."
     for name, other in (result.concepts, reversed(result.concepts)):
-        own = effects[np.array(movers) == name]
+        own = falls[np.array(movers) == name]
         if len(own) >= MIN_MOVES and own.mean() < RELATION_EFFECT / 2:
             return UNCLEAR, f"Moving {name} does nothing, so only the place of {other} may count."
         if max(len(own), movers.count("")) < MIN_MOVES:
