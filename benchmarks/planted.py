@@ -106,4 +106,4 @@ def main(seeds, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(list(map(int, sys.argv[1:])) or range(3, 6), Path(folder))
+        main(list(map(int, sys.argv[1:])) or range(6, 9), Path(folder))

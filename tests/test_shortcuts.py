@@ -224,3 +224,15 @@ def test_a_part_at_the_border_of_every_image_is_no_shortcut(tmp_path):
         pixels[y : y + 4, x : x + 4, 0] = 255
         toys.save(pixels, tmp_path / "images" / f"{number}.png")
     assert corex.explain(model, tmp_path / "images", target="1").verification["shortcuts"] == []
+
+
+def test_a_border_is_flagged_though_its_control_does_as_much_harm(tmp_path):
+    """This model needs all of the border, and any shifted copy of that crosses it."""
+    model, images = toys.Gullible(), toys.draw_stamped(tmp_path / "images", 80, framed)
+    frames = torch.tensor(np.asarray(Image.open(images / "red/3.png"))).permute(2, 0, 1) / 255
+    full = 400 * float(model.features(frames[None])[0, 3].mean())
+    model.fc = torch.nn.Sequential(model.fc, torch.nn.Hardtanh(0, 99), torch.nn.Linear(2, 2))
+    model.fc[0].bias.data = torch.tensor([0, 2 - full])
+    model.fc[2].weight.data, model.fc[2].bias.data = torch.eye(2), torch.tensor([1.0, 0])
+    (shortcut,) = explain(model, images).verification["shortcuts"]
+    assert (shortcut["concepts"], shortcut["effect"] < 0.05) == (["c3"], True)

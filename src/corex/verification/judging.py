@@ -57,7 +57,8 @@ def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
             own.learned, own.stated = (_names(side, probe.claim) for side in (learned, theory))
             listing = verification.concepts if own.relation == PRESENCE else verification.relations
             listing.append(own)
-        elif own.verdict == CONFIRMED:
+        # The control for an artefact as wide as a border cannot miss all that else matters.
+        elif own.verdict == CONFIRMED or own.flips > 0.5:
             verification.shortcuts.add(effect=own.effect, interval=own.interval).MergeFrom(
                 probe.suspect
             )
