@@ -230,7 +230,7 @@ def test_a_border_is_flagged_though_its_control_does_as_much_harm(tmp_path):
     """This model needs all of the border, and any shifted copy of that crosses it."""
     model, images = toys.Gullible(), toys.draw_stamped(tmp_path / "images", 80, framed)
     frames = torch.tensor(np.asarray(Image.open(images / "red/3.png"))).permute(2, 0, 1) / 255
-    full = 400 * float(model.features(frames[None])[0, 3].mean())
+    full = 400 * model.features(frames[None])[0, 3].mean().item()
     model.fc = torch.nn.Sequential(model.fc, torch.nn.Hardtanh(0, 99), torch.nn.Linear(2, 2))
     model.fc[0].bias.data = torch.tensor([0, 2 - full])
     model.fc[2].weight.data, model.fc[2].bias.data = torch.eye(2), torch.tensor([1.0, 0])
