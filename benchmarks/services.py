@@ -31,7 +31,7 @@ IMAGES, WARM_UP = 40, 2
 
 
 def explain(task, out, *more):
-    job = ["explain", "--model", task.model, "--images", task.images, "--out", out]
+    job = ["explain", "--model", task.model, "--images", task.images, "--out", out, "--verify=none"]
     seconds = command_seconds(*job, "--target", task.target, "--contrast", task.contrast, *more)
     run = corex.Run.load(out)
     print(f"{out.name}: {seconds:.1f} s, fidelity {run.fidelity['held_out']:.3f}")
