@@ -115,18 +115,15 @@ class Jobs:
         log.info("job deleted")
         return api.DeleteJobResponse()
 
-    async def learned(self, id: str) -> tuple[JobRecord, JobOutcome]:
-        """A job that has ended with rules."""
-        request = (await self._get(id)).info.request
-        if what := _WITHOUT_RULES.get(request.WhichOneof("follow_up") or ""):
-            raise NoResultError(
-                f"The job {id} is {what}. For rules and their files, use the job "
-                f"{earlier_job(request)}."
-            )
-        return await self.succeeded(id)
-
-    async def succeeded(self, id: str) -> tuple[JobRecord, JobOutcome]:
+    async def learned(self, id: str, or_repaired: bool = False) -> tuple[JobRecord, JobOutcome]:
+        """A job that has ended with rules or, if that will do, with a model."""
         job = await self._get(id)
+        kind = job.info.request.WhichOneof("follow_up")
+        if kind in _WITHOUT_RULES and not (or_repaired and kind == "repair"):
+            raise NoResultError(
+                f"The job {id} is {_WITHOUT_RULES[kind]}. For rules and their files, use the job "
+                f"{earlier_job(job.info.request)}."
+            )
         if not (outcome := await self.outcomes.find(job.uid)):
             raise NoResultError(f"The job {id} has not ended yet. Wait for it.")
         if outcome.state != api.JOB_STATE_SUCCEEDED:

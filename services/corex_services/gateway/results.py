@@ -57,12 +57,9 @@ class Results:
     async def read_artifact(
         self, request: api.ReadArtifactRequest
     ) -> AsyncIterator[api.ReadArtifactResponse]:
-        _, outcome = await self.jobs.succeeded(request.id)
-        names = REPAIRED.files
-        if not outcome.HasField("repaired"):
-            _, outcome = await self.jobs.learned(request.id)
-            names = tuple(dict.fromkeys([*RUN.files, *EXPORTS]))
-        if request.name not in names:
+        _, outcome = await self.jobs.learned(request.id, or_repaired=True)
+        files = REPAIRED.files if outcome.HasField("repaired") else (*RUN.files, *EXPORTS)
+        if request.name not in (names := dict.fromkeys(files)):
             raise NotFoundError(f"A job has no such artifact. Give one of {', '.join(names)}.")
         with (self._documents if request.name in DOCUMENTS else self._large_files).take():
             chunks = _chunked(self._pieces(outcome, request.name))

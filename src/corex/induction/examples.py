@@ -33,6 +33,11 @@ class Examples:
         own = np.flatnonzero(among)
         return own[np.unique(self.content[own], return_index=True)[1]]
 
+    def some(self, among: np.ndarray, count: int) -> np.ndarray:
+        """The first distinct ones, sorted by shard so that each shard is read once."""
+        drawn = self.distinct(among)[:count]
+        return drawn[np.argsort(self.shard[drawn], kind="stable")]
+
     def labels(self, decision: Decision) -> tuple[np.ndarray, np.ndarray] | None:
         """Which images are of the target, and which have a label at all.
 

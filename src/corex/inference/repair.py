@@ -10,7 +10,6 @@ from corex.concepts import Vocabulary, find_concept
 from corex.decision import rival_name
 from corex.errors import InputError
 from corex.induction.dossier import Dossier
-from corex.induction.examples import Examples
 from corex.inference.stage import margin_on
 from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
@@ -38,12 +37,12 @@ def repair_model(
 ) -> RepairModelResponse:
     dossier = Dossier(store.get_message(request.evidence, Evidence), store)
     masks, decision = _masks(request, dossier), request.decision
-    artefact = Artefact(dossier, request.concepts)
     fit = ~dossier.examples.held_out
     if not any(dossier.relevance(name)[fit].any() for name in request.concepts):
         raise InputError(
             f"{', '.join(request.concepts)} is present in no fit image. Mask a concept that is."
         )
+    artefact = Artefact(dossier, request.concepts)
     original, repair = networks.get(request.network), Repair(masked=request.concepts)
     network = masked_for_good(original, [*request.masks, *masks])
     if request.refit:
@@ -67,7 +66,7 @@ def _refitted(
     """It sees each fit image with the artefact and without, so that this tells it nothing."""
     examples = artefact.dossier.examples
     truth, labelled = examples.labels(decision) or np.zeros((2, len(examples.path)), bool)
-    fit = _drawn(examples, labelled & ~examples.held_out, MAX_FIT)
+    fit = examples.some(labelled & ~examples.held_out, MAX_FIT)
     if len(set(truth[fit])) < 2:
         raise InputError(
             "A new head needs true labels. Explain images in subfolders that are named as the "
@@ -107,12 +106,6 @@ def _best_head(kind: str, features: np.ndarray, classes: np.ndarray, seed: int) 
     return heads[1] if scores[1] > scores[0] + CLEARLY_BETTER else heads[0]
 
 
-def _drawn(examples: Examples, among: np.ndarray, count: int) -> np.ndarray:
-    """By shard, so that each is read once."""
-    drawn = examples.distinct(among)[:count]
-    return drawn[np.argsort(examples.shard[drawn], kind="stable")]
-
-
 def _compared(
     models: Sequence[tuple[Network, Decision]], artefact: Artefact, decision: Decision
 ) -> list[Repair.Comparison]:
@@ -120,7 +113,7 @@ def _compared(
     labels = examples.labels(decision)
     among = examples.held_out & (labels[1] if labels else True)
     kinds: dict[str, list[list[bool]]] = {"with": [], "without": [], "erased": [], "added": []}
-    for example in _drawn(examples, among, MAX_HELD_OUT):
+    for example in examples.some(among, MAX_HELD_OUT):
         advance(1)
         having, lacking = artefact.versions(example)
         own = artefact.dossier.frame(example)

@@ -17,9 +17,7 @@ SAME_PART = 0.85
 
 
 def searched_images(dossier: Dossier) -> np.ndarray:
-    """By shard, so that each is read once."""
-    drawn = dossier.examples.distinct(~dossier.examples.held_out)[:MAX_SEARCHED]
-    return drawn[np.argsort(dossier.examples.shard[drawn], kind="stable")]
+    return dossier.examples.some(~dossier.examples.held_out, MAX_SEARCHED)
 
 
 def rare_marks(dossier: Dossier) -> Iterator[tuple[Mark, str]]:
