@@ -75,7 +75,7 @@ class Subject:
         )
 
     def regions_of(self, maps):
-        return regions.find_regions(maps, self.signs, (224, 224), self.spacing)
+        return regions.find_regions(maps, self.signs, (224, 224), self.spacing).regions
 
 
 def alignments(outlines):

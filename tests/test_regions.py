@@ -24,7 +24,8 @@ def blob(x, y, radius=8.0):
 
 
 def regions_of(heatmap, sign=1.0, spacing=8):
-    return find_regions(without_collapsed(heatmap[None]), torch.tensor([sign]), FRAME, spacing)[0]
+    maps = without_collapsed(heatmap[None])
+    return find_regions(maps, torch.tensor([sign]), FRAME, spacing).regions[0]
 
 
 def centres(regions):
@@ -71,8 +72,11 @@ def test_a_degenerate_map_makes_no_region(heatmap):
 @given(st.integers(0, 10**6), st.integers(4, 70), st.integers(4, 70), st.booleans())
 def test_regions_are_valid_and_inside_the_frame(seed, height, width, plateaus):
     maps = noise(4, height, width, seed=seed).abs() ** 3
-    found = find_regions(maps.round() if plateaus else maps, torch.ones(4), (height, width), 1)
+    found, heat = find_regions(
+        maps.round() if plateaus else maps, torch.ones(4), (height, width), 1
+    )
     assert shapely.is_valid(found).all()
+    assert heat.max((1, 2)).tolist() == [255] * 4
     assert shapely.covers(shapely.box(0, 0, width, height).buffer(1e-6), found).all()
     assert all(region.geom_type == "MultiPolygon" and region.area > 0 for region in found)
 

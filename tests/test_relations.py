@@ -73,7 +73,8 @@ def facts_of(*frames, sets=SETS, relevance=None):
     entries = [(f, c, shape) for f, shapes in enumerate(frames) for c, shape in enumerate(shapes)]
     frame, channel, regions = (np.array([entry[k] for entry in entries]) for k in range(3))
     relevance = np.ones(len(entries)) if relevance is None else np.array(relevance)
-    concepts = Concepts(frame, channel, relevance, regions, len(frames), (8, 16))
+    heat = np.zeros((len(frame), 1, 1), np.uint8)
+    concepts = Concepts(frame, channel, relevance, regions, heat, len(frames), (8, 16))
     settings = RelationSettings(sets=sets, close_range=RANGE / 16, center_radius=RADIUS / 16)
     store = open_store()
     return Facts.load(

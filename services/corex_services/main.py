@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,9 @@ from corex.store import Store, store_at
 from corex_services.gateway.core import SERVICE, Gateway
 from corex_services.gateway.jobs import Jobs
 from corex_services.gateway.limits import configured_limits
+from corex_services.gateway.page import Page
 from corex_services.gateway.rest import rest_app
+from corex_services.gateway.sessions import LINK_SECONDS, Sessions
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.engine import Engine
 from corex_services.jobs.in_process import InProcessEngine
@@ -56,17 +59,18 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
     if not (tokens or made):
         raise InputError("The gateway needs a user. Set COREX_TOKEN or COREX_TOKENS.")
 
-    async with Process(
-        "gateway" if public else name, options, tokens or [("default", made)]
-    ) as process:
+    tokens = tokens or [("default", made)]
+    # A link may end up in a log, so one for a lasting token must not last.
+    sessions = Sessions(tokens, link_seconds=None if made else LINK_SECONDS)
+    async with Process("gateway" if public else name, options, tokens) as process:
         process.probes["the store"] = lambda: asyncio.to_thread(store.check)
         await process.serve_monitoring()
         if name == "serve":
-            await _everything(process, store)
-            process.in_background(_announce(process, made, output))
+            await _everything(process, store, sessions)
+            process.in_background(_announce(process, made, sessions.link_key(), output))
         elif name == "gateway":
             caller = await _caller(process, _remote(process, [*WITH_TORCH, "verbalization"]))
-            await _gateway(process, store, caller, _temporal(process))
+            await _gateway(process, store, caller, _temporal(process), sessions)
         elif name == "worker":
             caller = await _caller(process, _remote(process, SERVICES))
             await process.serve_grpc("grpc", {}, _or(options.port, PORTS[name]))
@@ -78,7 +82,7 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
         await process.run()
 
 
-async def _everything(process: Process, store: Store) -> None:
+async def _everything(process: Process, store: Store, sessions: Sessions) -> None:
     """The services that have no address run here, on a private port with a private token."""
     endpoints = _remote(process, [name for name in SERVICES if _variable(name) in _settings()])
     if own := [name for name in SERVICES if name not in endpoints]:
@@ -93,19 +97,21 @@ async def _everything(process: Process, store: Store) -> None:
     if TEMPORAL in _settings():
         temporal = _temporal(process)
         _worker(process, store, caller, temporal, None)
-        await _gateway(process, store, caller, temporal)
+        await _gateway(process, store, caller, temporal, sessions)
     else:
         engine = InProcessEngine(caller, Outcomes(store))
         process.push_async_callback(engine.aclose)
-        await _gateway(process, store, caller, engine)
+        await _gateway(process, store, caller, engine, sessions)
 
 
-async def _gateway(process: Process, store: Store, caller: Caller, engine: Engine) -> None:
+async def _gateway(
+    process: Process, store: Store, caller: Caller, engine: Engine, sessions: Sessions
+) -> None:
     options = process.options
     uploads = Uploads(store, caller, configured_limits(), options.concurrency or UPLOADS_AT_ONCE)
     jobs = Jobs(uploads, engine, process.health.draining)
     gateway, port = Gateway(uploads, jobs), _or(options.port, GATEWAY_PORT)
-    await process.serve_http("rest", rest_app(gateway, process.guard), port)
+    await process.serve_http("rest", Page(rest_app(gateway, process.guard), sessions), port)
     await process.serve_grpc(
         "grpc", {SERVICE: gateway.call}, _or(options.grpc_port, port and port + 1)
     )
@@ -146,13 +152,16 @@ async def _caller(process: Process, endpoints: dict[str, Endpoint]) -> Caller:
     return await process.enter_async_context(aclosing(Caller(endpoints)))
 
 
-async def _announce(process: Process, token: str, output: TextIO) -> None:
+async def _announce(process: Process, token: str, key: str, output: TextIO) -> None:
     await process.health.ready.wait()
     lines = [
         f"CoReX serves REST at {process.addresses['rest']} and gRPC at {process.addresses['grpc']}."
     ]
     if token:
         lines += ["Its token holds until it stops:", f"export COREX_TOKEN={token}"]
+    local = re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", process.addresses["rest"])
+    when = "" if token else " within an hour"
+    lines += [f"To sign in to its web page, open this link{when}:", f"{local}/#key={key}"]
     print(*lines, sep="\n", file=output, flush=True)
 
 

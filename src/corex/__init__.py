@@ -24,8 +24,11 @@ if TYPE_CHECKING:
     from corex.errors import CorexError as CorexError
     from corex.errors import InputError as InputError
     from corex.fitting import fit_head as fit_head
+    from corex.notebook import View as View
     from corex.runs import Run as Run
     from corex.settings import Settings as Settings
+    from corex.showing import save_figures as save_figures
+    from corex.showing import view as view
 
 # Loaded on first use, so that `corex --help` and the symbolic stages do not import torch.
 _MODULES = {
@@ -37,8 +40,10 @@ _MODULES = {
         "client": "Client",
         "errors": "CorexError InputError",
         "fitting": "fit_head",
+        "notebook": "View",
         "runs": "Run",
         "settings": "Settings",
+        "showing": "save_figures view",
     }.items()
     for name in names.split()
 }

@@ -46,6 +46,7 @@ def relearn(
     forbid: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     allow: str | Iterable[str] = (),
+    mask: str | Iterable[str] = (),
     learner: str | None = None,
     max_literals: int | None = None,
     tolerance: float | None = None,
@@ -57,11 +58,15 @@ def relearn(
     store: PathLike | None = None,
     progress: bool = False,
 ) -> Run:
-    """Learn again from the stored facts. Constraints add to the run's, and `allow` lifts one."""
+    """Learn again from the stored facts. Constraints add to the run's, and `allow` lifts one.
+
+    With a `mask`, the stored images go through the masked model first.
+    """
     wishes = relearning(
         forbid,
         require,
         allow,
+        mask,
         learner=learner,
         max_literals=max_literals,
         tolerance=tolerance,

@@ -21,6 +21,8 @@ from corex.connection import Connection, parsed, route
 from corex.errors import LimitError, StoppedError, UnavailableError, error_for, summary
 from corex.forms import read_forms, save_sheet, sheet_options
 from corex.images.folder import Listing, list_images
+from corex.inquiries import view_of
+from corex.notebook import View
 from corex.output import EVIDENCE_FILE, RUN
 from corex.paths import PathLike, printable, read_file
 from corex.progress import Progress
@@ -279,6 +281,17 @@ class Client(Connection):
         if isinstance(image, bytes) or Path(image).is_file():
             return self._ask(Explanation, "POST", path, params=params, content=_content(image))
         return self._ask(Explanation, "POST", path, params=params | {"path": str(image)})
+
+    def view(self, id: str, name: str | None = None, **options: Any) -> View:
+        """With the options of `corex.view`."""
+        wanted, content = view_of(name, **options)
+        if content is not None:
+            path, params = route("jobs", id, "views", "image"), {"caption": wanted.path}
+            seen = self._ask(api.ViewImageResponse, "POST", path, params=params, content=content)
+            return View(wanted.name, seen.html)
+        params = _message(wanted)
+        path = route("jobs", id, "views", params.pop("name"))
+        return View(wanted.name, self._ask(api.GetViewResponse, "GET", path, params=params).html)
 
     def clusters(self, id: str) -> api.GetClustersResponse:
         return self._ask(api.GetClustersResponse, "GET", route("jobs", id, "clusters"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -101,6 +102,13 @@ def own_name(name: str, layers: Sequence[Layer]) -> str:
     return concept_name(channel, layer.name if len(layers) > 1 else "")
 
 
+class Trace(NamedTuple):
+    """Where a concept is in one frame."""
+
+    regions: shapely.MultiPolygon
+    heat: np.ndarray
+
+
 @dataclass(frozen=True)
 class Concepts:
     """One entry per frame and concept: by frame, then by layer, then by falling relevance."""
@@ -109,21 +117,33 @@ class Concepts:
     channel: np.ndarray  # as the vocabulary numbers them
     relevance: np.ndarray
     regions: np.ndarray  # MultiPolygons in pixels, y downwards; empty for a degenerate heatmap
+    heat: np.ndarray  # uint8 [entry, rows, columns]: the smoothed maps that gave the regions
     frame_count: int
     frame_size: tuple[int, int]  # height, width
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     def of_frame(self, frame: int) -> list[ConceptRelevance]:
         """By falling absolute relevance."""
-        own = np.flatnonzero(self.frame == frame)
         return [
             ConceptRelevance(
                 name=self.vocabulary.name(self.channel[entry]),
                 relevance=self.relevance[entry],
                 without_region=self.regions[entry].is_empty,
             )
-            for entry in own[np.argsort(-abs(self.relevance[own]), kind="stable")]
+            for entry in self._entries(frame)
         ]
+
+    def traces(self, frame: int) -> dict[str, Trace]:
+        """Of those with a region, in the same order."""
+        return {
+            self.vocabulary.name(self.channel[entry]): Trace(self.regions[entry], self.heat[entry])
+            for entry in self._entries(frame)
+            if not self.regions[entry].is_empty
+        }
+
+    def _entries(self, frame: int) -> np.ndarray:
+        own = np.flatnonzero(self.frame == frame)
+        return own[np.argsort(-abs(self.relevance[own]), kind="stable")]
 
     def save(self, store: Store) -> Artifact:
         table = pa.table(
@@ -132,23 +152,27 @@ class Concepts:
                 "channel": pa.array(self.channel, pa.int32()),
                 "relevance": pa.array(self.relevance, pa.float32()),
                 "regions": pa.array(shapely.to_wkb(self.regions), pa.binary()),
+                "heat": pa.array([own.tobytes() for own in self.heat], pa.binary()),
             }
         )
         return store.put_table(
             table,
             frame_count=self.frame_count,
             frame_size=self.frame_size,
+            grid=self.heat.shape[1:],
             layers=self.vocabulary.layers,
         )
 
     @classmethod
     def load(cls, store: Store, artifact: Artifact) -> "Concepts":
-        table, header = store.get_table(artifact, "regions")
+        table, header = store.get_table(artifact, "heat")
+        heat = np.frombuffer(b"".join(table["heat"].to_pylist()), np.uint8)
         return cls(
             frame=table["frame"].to_numpy(),
             channel=table["channel"].to_numpy(),
             relevance=table["relevance"].to_numpy(),
             regions=shapely.from_wkb(table["regions"].to_numpy()),
+            heat=heat.reshape(-1, *header["grid"]),
             frame_count=header["frame_count"],
             frame_size=tuple(header["frame_size"]),
             vocabulary=Vocabulary(tuple(header["layers"])),

@@ -1,15 +1,18 @@
 """What can be asked of a finished study, alike in this process and at a gateway."""
 
 import copy
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from corex import stages
-from corex.concepts import own_name
+from corex.concepts import concept_name, concepts_masked, find_concept, own_name
 from corex.errors import InputError
 from corex.induction.ablation import CONTROLS, MAX_CONTROLS
 from corex.induction.constraints import spelled
 from corex.induction.theories import concepts_of
 from corex.output import REPAIRED, as_json
+from corex.paths import PathLike, printable, read_file
 from corex.pipeline import Runner
 from corex.settings import Settings, whole
 from corex.store import FORMAT, NETWORK_FILE, Store
@@ -19,7 +22,14 @@ from corex.v1.gateway_pb2 import Relearning
 from corex.v1.induction_pb2 import Evidence
 from corex.v1.inference_pb2 import RepairModelRequest, RepairModelResponse, SuggestNamesRequest
 from corex.v1.job_pb2 import AblationOrder, Order, Study, SuggestionOrder
-from corex.v1.verbalization_pb2 import ContrastRequest, Explanation, Portrait, PortrayRequest
+from corex.v1.verbalization_pb2 import (
+    ContrastRequest,
+    Explanation,
+    Portrait,
+    PortrayRequest,
+    RenderRequest,
+    View,
+)
 from corex.verbalization.portraits import MAX_CROPS, MAX_REFERENCES, REFERENCES
 from corex.verbalization.result import document
 
@@ -40,6 +50,9 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
     # A length that is asked for by name is not shortened again.
     keeps_tolerance = learner == earlier.learner and "max_literals" not in given
     tolerance = earlier.tolerance if keeps_tolerance and earlier.HasField("tolerance") else None
+    masked = [find_concept(name.strip(), layers) for name in wishes.mask]
+    # Erasing each concept takes far longer than learning does, unless the model is new as well.
+    verify = "none" if tested.verify == "none" else "all" if masked else "relations"
     new = Settings(
         learner=learner,
         max_literals=given.get("max_literals", earlier.max_literals),
@@ -48,8 +61,9 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
         forbid={*earlier.forbid} - lifted | spelled(wishes.forbid, layers),
         require={*earlier.require} - lifted | spelled(wishes.require, layers),
         domain=given.get("domain"),
-        # Erasing each concept takes far longer than learning does.
-        verify=given.get("verify", "none" if tested.verify == "none" else "relations"),
+        mask=concepts_masked(study.settings.masks)
+        + [concept_name(channel, layer.name) for layer, channel in masked],
+        verify=given.get("verify", verify),
         sample=tested.sample,
     ).message()
     order.settings.learner.CopyFrom(new.learner)
@@ -57,6 +71,9 @@ def relearning_order(study: Study, evidence: Evidence, wishes: Relearning) -> Or
     if new.HasField("domain"):
         order.settings.domain.CopyFrom(new.domain)
         del order.evidence.facts[:]
+    if masked:
+        del order.settings.masks[:], order.evidence.concepts[:]
+        order.settings.masks.extend(new.masks)
     order.evidence.earlier.CopyFrom(
         Evidence.Earlier(theory=study.theory, evaluation=study.evaluation)
     )
@@ -124,7 +141,7 @@ def reworded(study: Study, language: str | None) -> Study:
     return study
 
 
-async def examine(study: Study, image: bytes, run: Runner) -> ExamineResponse:
+async def examine(study: Study, image: bytes, run: Runner, depict: bool = False) -> ExamineResponse:
     settings = study.settings
     request = ExamineRequest(
         network=settings.network,
@@ -135,6 +152,7 @@ async def examine(study: Study, image: bytes, run: Runner) -> ExamineResponse:
         domain=settings.domain,
         theory=study.theory,
         image=image,
+        depict=depict,
     )
     return await run.one(stages.EXAMINE, request)
 
@@ -159,6 +177,34 @@ async def portray(
     count = whole("references", references, 0, MAX_REFERENCES)
     request = PortrayRequest(study=study, concepts=names, references=count)
     return (await run.one(stages.PORTRAY, request)).concepts
+
+
+def view_of(
+    name: str | None,
+    concept: str = "",
+    image: PathLike | None = None,
+    only: str = "",
+    search: str = "",
+    page: int = 0,
+) -> tuple[View, bytes | None]:
+    """From a library call. Also the `image`'s content, if it is a file."""
+    default = (
+        "image" if image else "images" if only or search else "concept" if concept else "summary"
+    )
+    view = View(name=name or default, concept=concept, only=only, search=printable(search))
+    view.page, view.path = whole("page", page, 0, 2**32 - 1), printable(os.fspath(image or ""))
+    if view.name != "image" or not Path(image or "").is_file():
+        return view, None
+    view.path = Path(view.path).name
+    return view, read_file(image or "")
+
+
+async def render(study: Study, view: View, run: Runner, image: bytes | None = None) -> str:
+    """With the content of a new `image`, the view's path is what to call it."""
+    request = RenderRequest(study=study, view=view)
+    if image is not None:
+        request.examined.CopyFrom(await examine(study, image, run, depict=True))
+    return (await run.one(stages.RENDER, request)).html
 
 
 def _spelled(concepts: Sequence[str], study: Study) -> list[str]:

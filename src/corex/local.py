@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from corex import pipeline
+from corex import pipeline, stages
 from corex.host import Host
 from corex.images.files import link_files
 from corex.images.folder import Listing
@@ -82,6 +82,8 @@ class LocalRunner(pipeline.Runner):
         responses, unit = [], "image" if stage.sharded else "test"
         # From the end, since a shard without a readable image drops out after decoding.
         ends = self.ends[-len(requests) :] if stage.sharded else range(1, len(requests) + 1)
+        if stage is stages.PREDICT_MASKED:  # which may take only the first shards
+            ends = self.ends[: len(requests)]
         total = ends[-1] if stage.sharded or len(requests) > 1 else None
         with (
             self.here.progress.stage(stage.label, total, unit) as bar,

@@ -32,6 +32,7 @@ HEAD = FolderKind("head.json", "trunk", (NETWORK_FILE,))
 REPAIRED = FolderKind("repair.json", "masked", (NETWORK_FILE,))
 CLASSES = FolderKind("classes.json", "classes")
 REFERENCES = FolderKind("concepts.json", "concepts", listing="pictures")
+FIGURES = FolderKind("figures.json", "figures", listing="figures")
 EXPORT = FolderKind("export.json", "exported", listing="exported")
 # Raters may have filled in the form, and their answers need this very key.
 SHEET = FolderKind("key.json", None, ("sheet.html", "ratings.csv"))

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 from corex import stages
 from corex.concepts import masking_notes
+from corex.induction.ablation import CONTROLS, SAMPLED_SHARDS
 from corex.induction.constraints import spelled
 from corex.induction.learners import learner_named
+from corex.induction.theories import concepts_of
 from corex.settings import arities, check_constraints
 from corex.stages import Request, Response, Stage
 from corex.store import digest
@@ -127,6 +129,10 @@ async def relearn(order: Order, run: Runner) -> Conclusion:
         return await _settle(settings, evidence, order.theory, run)
     await _check_learner(settings, run)
     await _prepare_learning(settings, run)
+    if not evidence.concepts:
+        job = Job(settings=settings, dataset=evidence.dataset, shards=evidence.shards)
+        evidence = await observe(job, settings.split, run)
+        evidence.earlier.CopyFrom(order.evidence.earlier)
     if not evidence.facts:
         evidence.facts.extend(await _relate(settings, evidence.concepts, run))
     return await _conclude(settings, evidence, run)
@@ -158,6 +164,7 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
             plan=planned.plan,
             margins=[response.margins for response in predictions],
             decision=settings.decision,
+            sampled=order.sampled,
         ),
     )
     scored.ablation.notes.extend(masking_notes(settings.masks))
@@ -287,6 +294,10 @@ async def _settle(
     study = await score(settings, evidence, judged.theory, run)
     study.verification.CopyFrom(judged.verification)
     study.learned.CopyFrom(learned)
+    if settings.verification.verify == "all" and concepts_of(study.theory):
+        shards = evidence.shards[:SAMPLED_SHARDS]
+        order = AblationOrder(study=study, shards=shards, controls=CONTROLS, sampled=True)
+        study.ablation.CopyFrom(await ablate(order, run))
     return await verbalize(study, run)
 
 

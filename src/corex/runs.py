@@ -12,6 +12,7 @@ from corex.archive import Archive
 from corex.concepts import find_concept
 from corex.errors import InputError, summary
 from corex.induction.theories import concepts_of
+from corex.notebook import framed
 from corex.output import CLASSES, EVIDENCE_FILE, RUN, as_json, write_folder
 from corex.paths import PathLike
 from corex.settings import arities, check_choice, check_theory
@@ -61,6 +62,9 @@ class Run:
 
     def __repr__(self) -> str:
         return "\n".join(summary_lines(self.result, self.settings))
+
+    def _repr_html_(self) -> str:
+        return framed(self.report)
 
     def pieces(self, name: str) -> Iterator[bytes]:
         """Of one of `RUN.files`."""

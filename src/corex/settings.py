@@ -166,6 +166,7 @@ def relearning(
     forbid: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     allow: str | Iterable[str] = (),
+    mask: str | Iterable[str] = (),
     **options: Any,
 ) -> Relearning:
     """From a library call."""
@@ -176,6 +177,7 @@ def relearning(
         forbid=map(str, parse_constraints(forbid)),
         require=map(str, parse_constraints(require)),
         allow=map(str, parse_constraints(allow)),
+        mask=listed(mask),
         **{field.name: value for field, value in checked.ListFields()},
     )
 

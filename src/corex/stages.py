@@ -172,6 +172,12 @@ PORTRAY = Stage(
     "references",
     "corex.verbalization.portraits:portray",
 )
+RENDER = Stage(
+    verbalization_pb2.RenderRequest,
+    verbalization_pb2.RenderResponse,
+    "view",
+    "corex.verbalization.views.stage:render_view",
+)
 WRITE_SHEET = Stage(
     verbalization_pb2.WriteSheetRequest,
     verbalization_pb2.WriteSheetResponse,

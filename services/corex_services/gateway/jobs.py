@@ -138,11 +138,19 @@ class Jobs:
 
     async def _new(self, request: api.CreateJobRequest) -> JobRecord:
         if earlier := earlier_job(request):
-            order = await follow_up_order(request, await self.study(earlier), self.store)
+            study = await self.study(earlier)
+            order, settings = await follow_up_order(request, study, self.store), study.settings
             logs.current()["job_id"] = request.request_id
         else:
             order = await order_for(request, self.uploads)
-        info = api.JobInfo(id=request.request_id, request=request, creator=logs.current()["user"])
+            settings = order.settings
+        info = api.JobInfo(
+            id=request.request_id,
+            request=request,
+            creator=logs.current()["user"],
+            model_name=settings.model_name,
+            decision=settings.decision,
+        )
         info.create_time.GetCurrentTime()
         artifact = await asyncio.to_thread(self.store.put_message, order)
         # The engine comes first: it alone can choose between two requests with one id.

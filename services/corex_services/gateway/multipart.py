@@ -31,11 +31,15 @@ async def dataset_pieces(
 
 
 class _Form:
-    """A part is `zip`, `name`, `skipped`, or else a file whose filename is its path."""
+    """A part is `zip`, `name`, `skipped`, `path`, or else a file.
+
+    A `path` stands for the next file's filename, in which browsers garble quotes.
+    """
 
     def __init__(self, boundary: bytes) -> None:
         self.pieces: list[UploadDatasetRequest] = []
         self.ended = self._has_zip = False
+        self._next_path = ""
         self._begin()
         self.parser = MultipartParser(
             boundary,
@@ -69,8 +73,9 @@ class _Form:
                 raise InputError("The form holds two zips. Pack the data set into one.")
             self._has_zip = True
         elif self._kind == "files" and self._path:
-            self.pieces.append(UploadDatasetRequest(file={"path": self._path}))
-        elif self._kind not in ("name", "skipped"):
+            self.pieces.append(UploadDatasetRequest(file={"path": self._next_path or self._path}))
+            self._next_path = ""
+        elif self._kind not in ("name", "skipped", "path"):
             raise InputError(
                 f"The form's part {self._kind!r} is unknown, or has no filename. "
                 "Send each image as 'files', with its path as the filename, or one 'zip'."
@@ -88,6 +93,8 @@ class _Form:
     def _end_part(self) -> None:
         if self._kind == "name":
             self.pieces.append(UploadDatasetRequest(name=self._text.decode()))
+        elif self._kind == "path":
+            self._next_path = self._text.decode()
         elif self._kind == "skipped":
             skipped = json_format.Parse(self._text.decode(), SkippedImage())
             self.pieces.append(UploadDatasetRequest(skipped=skipped))

@@ -67,7 +67,10 @@ class Description:
             return _BINARY
         if kind == FORM:
             reports = {"type": "string", "description": "A SkippedImage as JSON."}
-            return _object(files=_array(_BINARY), zip=_BINARY, skipped=_array(reports))
+            path = {"type": "string", "description": "Of the next file, in place of its filename."}
+            return _object(
+                files=_array(_BINARY), path=_array(path), zip=_BINARY, skipped=_array(reports)
+            )
         return self._reference(route.method.input_type)
 
     def _reference(self, message: Descriptor) -> Schema:

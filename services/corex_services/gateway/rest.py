@@ -95,6 +95,8 @@ async def _request(route: Route, request: Request, limits: api.Limits, bodies: S
         name = _parsed(query, api.UploadDatasetRequest)
         return _after(name, _dataset(request, content_type, limits))
     fields = query | (await _json(request) if JSON in route.takes else {}) | request.path_params
+    if route.rpc == "GetView":
+        fields = {"id": fields.pop("id"), "view": fields}
     message: Any = _parsed(fields, GetMessageClass(route.method.input_type))
     if BYTES in route.takes:
         with bodies.take():

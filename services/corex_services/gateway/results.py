@@ -17,12 +17,12 @@ from corex.runs import DOCUMENTS, Run
 from corex.stages import Request, Response, Stage
 from corex.v1 import gateway_pb2 as api
 from corex.v1.records_pb2 import JobOutcome
-from corex.v1.verbalization_pb2 import ReadRatingsRequest, WriteSheetRequest
+from corex.v1.verbalization_pb2 import ReadRatingsRequest, View, WriteSheetRequest
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.export import EXPORTS, exported
 from corex.verbalization.ratings import MAX_BYTES
 from corex_services.gateway.jobs import Jobs
-from corex_services.gateway.limits import check_limit
+from corex_services.gateway.limits import check_limit, checked_name
 from corex_services.shell.slots import Slots
 from corex_services.stages.caller import Caller
 
@@ -109,6 +109,21 @@ class Results:
             study = await self.jobs.study(request.id)
             portraits = await inquiries.portray(study, request.concepts, references, self._run)
         return api.GetConceptsResponse(concepts=portraits)
+
+    async def get_view(self, request: api.GetViewRequest) -> api.GetViewResponse:
+        check_limit(request.ByteSize(), MAX_QUESTION_BYTES, "bytes in the request for a view")
+        with self._questions.take():
+            study = await self.jobs.study(request.id)
+            return api.GetViewResponse(html=await inquiries.render(study, request.view, self._run))
+
+    async def view_image(self, request: api.ViewImageRequest) -> api.ViewImageResponse:
+        check_limit(len(request.image), self.limits.image_bytes, "bytes in one image")
+        caption = checked_name(request.caption) or "A new image"
+        view = View(name="image", path=caption, controls=request.controls)
+        with self._questions.take():
+            study = await self.jobs.study(request.id)
+            html = await inquiries.render(study, view, self._run, request.image)
+        return api.ViewImageResponse(html=html)
 
     async def name_concepts(self, request: api.NameConceptsRequest) -> api.NameConceptsResponse:
         check_limit(request.ByteSize(), MAX_NAMING_BYTES, "bytes of names in one call")

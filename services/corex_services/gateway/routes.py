@@ -7,6 +7,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescri
 
 from corex.v1.common_pb2 import ModelSpec
 from corex.v1.gateway_pb2 import UploadModelRequest
+from corex.v1.verbalization_pb2 import View
 from corex_services.gateway.core import SERVICE
 
 JSON, BYTES, ZIP, FORM, EVENTS = (
@@ -37,9 +38,10 @@ class Route:
             return [_NAME, *ModelSpec.DESCRIPTOR.fields]
         if self.rpc == "UploadDataset":
             return [self.method.input_type.fields_by_name["name"]]
+        message: Any = View.DESCRIPTOR if self.rpc == "GetView" else self.method.input_type
         return [
             field
-            for field in self.method.input_type.fields
+            for field in message.fields
             if JSON not in self.takes
             and field.name != "image"
             and f"{{{field.name}}}" not in self.path
@@ -80,6 +82,8 @@ ROUTES = [
     Route("POST", "/v1/jobs/{id}/why", "ContrastImage", takes=(BYTES,)),
     Route("GET", "/v1/jobs/{id}/clusters", "GetClusters"),
     Route("GET", "/v1/jobs/{id}/concepts", "GetConcepts"),
+    Route("GET", "/v1/jobs/{id}/views/{name}", "GetView"),
+    Route("POST", "/v1/jobs/{id}/views/image", "ViewImage", takes=(BYTES,)),
     Route("POST", "/v1/jobs/{id}/names", "NameConcepts", takes=(JSON,)),
     Route("POST", "/v1/jobs/{id}/sheet", "CreateSheet", takes=(JSON,)),
     Route("POST", "/v1/ratings", "ScoreRatings", takes=(JSON,)),

@@ -46,9 +46,7 @@ class Guard:
             else:
                 await self._call(authorization, scope, receive, send)
         except CorexError as error:
-            status = STATUSES[error.reason].http
-            body = {"error": json_format.MessageToDict(failure(error))}
-            await JSONResponse(body, status, _HEADERS.get(status))(scope, receive, send)
+            await refusal(error)(scope, receive, send)
 
     async def _call(self, authorization: str | None, scope: Scope, *more: Any) -> None:
         with observed(self.name, "unknown"):
@@ -65,6 +63,11 @@ class Guard:
         if self.health.ready.is_set():
             return JSONResponse({"status": "SERVING"})
         return JSONResponse({"status": "NOT_SERVING"}, 503)
+
+
+def refusal(error: CorexError) -> Response:
+    status, body = STATUSES[error.reason].http, json_format.MessageToDict(failure(error))
+    return JSONResponse({"error": body}, status, _HEADERS.get(status))
 
 
 def _metrics() -> Response:

@@ -39,6 +39,7 @@ def ablate(as_json: bool, **options: Any) -> None:
 @_run
 @learning_options
 @click.option("--allow", multiple=True, metavar="WHAT", help="Lift one of the run's constraints.")
+@click.option("--mask", multiple=True, metavar="CONCEPT", help="Explain the model without it too.")
 @click.option("--out", metavar="RUN", help="Save the new run there.")
 @running_options
 def relearn(as_json: bool, **options: Any) -> None:
@@ -145,6 +146,21 @@ def name(run: str, names: tuple[str, ...], language: str | None, as_json: bool) 
         pairs = (text.partition("=")[::2] for text in names)
         new = corex.name_concepts(run, dict(pairs), language=language)
     print_run(new, run, as_json)
+
+
+@click.command()
+@_run
+@click.option("--out", required=True, metavar="DIR")
+@click.option("--format", metavar="png|svg|pdf", help="[png]")
+@click.option(
+    "--image", "images", multiple=True, metavar="IMAGE", help="Also why, for this one. Repeatable."
+)
+@running_options
+def figures(as_json: bool, **options: Any) -> None:
+    """Save the report's pictures and charts as figures."""
+    with working():
+        index = corex.save_figures(**stated(options))
+    show(index, as_json, (str(Path(options["out"], file)) for file in index["figures"]))
 
 
 @click.command()

@@ -4,6 +4,7 @@ import io
 
 from corex.crp.stage import Subject, concepts_in
 from corex.decision import margin
+from corex.depictions import depiction
 from corex.errors import InputError, LimitError
 from corex.images.decoding import OversizedImageError, UnreadableImageError, read_frame
 from corex.models.cache import NetworkCache
@@ -26,4 +27,5 @@ def examine(request: ExamineRequest, store: Store, networks: NetworkCache) -> Ex
         rules=[number for number, rule in enumerate(request.theory.rules) if facts.fires(rule)[0]],
         concepts=concepts.of_frame(0),
         facts=facts.to_message(),
+        depiction=depiction(frame, concepts.traces(0)) if request.depict else None,
     )

@@ -1,6 +1,7 @@
 """From heatmaps to polygons."""
 
 import math
+from typing import NamedTuple
 
 import contourpy
 import numpy as np
@@ -18,6 +19,12 @@ BLUR = 0.4
 MIN_BLUR = 0.015  # of the frame's longer side
 MIN_AGREEING = 0.4  # of a map's absolute mass; with less, its sign has flipped on the way down
 MAX_IN_ONE_PIXEL = 0.25
+SHADES = 51  # of a kept map; more would only compress worse
+
+
+class Located(NamedTuple):
+    regions: list[shapely.MultiPolygon]
+    heat: np.ndarray  # uint8 [concepts, *grid]: the smoothed maps, each with its peak at 255
 
 
 def grid_for(frame: tuple[int, int]) -> tuple[int, int]:
@@ -43,7 +50,7 @@ def evened(relevance: torch.Tensor, activation: torch.Tensor) -> torch.Tensor:
 
 def find_regions(
     heatmaps: torch.Tensor, signs: torch.Tensor, frame: tuple[int, int], spacing: float
-) -> list[shapely.MultiPolygon]:
+) -> Located:
     """Where each map is strong with its concept's sign. A degenerate map gives an empty geometry.
 
     The maps cover the frame, at any resolution. `spacing` is the layer's stride in pixels.
@@ -59,16 +66,25 @@ def find_regions(
     blur = max(BLUR * spacing, MIN_BLUR * max(frame)) / cell
     # Mirroring at the edge would count relevance there twice, and draw regions into the corners.
     maps = ndimage.gaussian_filter(maps, blur, mode="constant", axes=(1, 2))
+    heat = _shaded(maps, sound)
     maps = np.pad(maps, [(0, 0), (1, 1), (1, 1)], "edge")  # so that outlines can reach the edge
     y, x = (
         np.clip((np.arange(cells + 2) - 0.5) * size, 0, side)
         for cells, size, side in zip(grid, cell, frame, strict=True)
     )
     x, y = np.meshgrid(x, y)
-    return [
+    outlines = [
         _outline(x, y, values, cell.min() / 8) if usable else shapely.MultiPolygon()
         for values, usable in zip(maps, sound, strict=True)
     ]
+    return Located(outlines, heat)
+
+
+def _shaded(maps: np.ndarray, sound: list[bool]) -> np.ndarray:
+    peaks = maps.max((1, 2), keepdims=True)
+    usable = np.reshape(sound, peaks.shape) & (peaks > 0)
+    shares = np.divide(maps, peaks, out=np.zeros_like(maps), where=usable)
+    return (shares * SHADES).round().astype(np.uint8) * (255 // SHADES)
 
 
 def _outline(

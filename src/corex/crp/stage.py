@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import shapely
 import torch
 
 from corex.concepts import MAX_CONCEPTS, Concepts, Vocabulary
@@ -92,7 +91,7 @@ def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> Pr
     )
 
 
-@remembered(FindConceptsResponse, version=3)
+@remembered(FindConceptsResponse, version=4)
 def find_concepts(
     request: FindConceptsRequest, store: Store, networks: NetworkCache
 ) -> FindConceptsResponse:
@@ -113,12 +112,15 @@ def concepts_in(
 
     rows, numbers, outlines, logits = [], [], [], []
     relevances: list[float] = []
+    heat = [np.zeros((0, *regions.grid_for(size)), np.uint8)]
     for row, frame in enumerate(frames):
         for index, (layer, engine) in enumerate(engines):
             attribution = engine.attribute(network.normalise(frame), start)
             chosen = most_relevant(attribution.relevance, subject.settings)
             if len(chosen):
-                outlines += _regions(attribution, chosen, layer, size, subject.settings)
+                located = _locate(attribution, chosen, layer, size, subject.settings)
+                outlines += located.regions
+                heat.append(located.heat)
             rows += [row] * len(chosen)
             numbers += [vocabulary.number(index, channel) for channel in chosen.tolist()]
             relevances += attribution.relevance[chosen].tolist()
@@ -131,6 +133,7 @@ def concepts_in(
         np.array(numbers, int),
         np.array(relevances, np.float32),
         np.array(outlines, object),
+        np.concatenate(heat),
         len(frames),
         size,
         vocabulary,
@@ -138,13 +141,13 @@ def concepts_in(
     return found, logits
 
 
-def _regions(
+def _locate(
     attribution: "NativeAttribution | ZennitAttribution",
     channels: torch.Tensor,
     layer: Node,
     size: tuple[int, int],
     settings: ConceptSettings,
-) -> list[shapely.MultiPolygon]:
+) -> regions.Located:
     attribution.even_out()
     if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
         maps = attribution.fast_heatmaps(channels, regions.grid_for(size))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from PIL import Image
 
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Preprocessing
@@ -21,3 +22,7 @@ def load_frames(store: Store, shard: Artifact) -> np.ndarray:
 
 def frame_shape(preprocessing: Preprocessing) -> tuple[int, int, int]:
     return preprocessing.height, preprocessing.width, len(preprocessing.mean)
+
+
+def as_image(frame: np.ndarray) -> Image.Image:
+    return Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame)

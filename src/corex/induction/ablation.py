@@ -24,6 +24,7 @@ from corex.v1.inference_pb2 import ConceptCounts, MaskingPlan
 
 CONTROLS, MAX_CONTROLS = 20, 200
 MAX_CHANNELS = 2**17
+SAMPLED_SHARDS = 4  # for a report's chart; shards go by the files' hashes, and so are random
 
 
 def plan_ablation(request: PlanAblationRequest, store: Store) -> PlanAblationResponse:
@@ -66,6 +67,13 @@ def plan_ablation(request: PlanAblationRequest, store: Store) -> PlanAblationRes
 def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblationResponse:
     examples = Examples.load(store, store.get_message(request.evidence, Evidence).examples)
     plan = store.get_message(request.plan, MaskingPlan)
+    labels = examples.labels(request.decision)
+    if request.sampled and request.margins:
+        sample = examples.shard < len(request.margins)
+        examples, labels = (
+            examples.select(sample),
+            labels and (labels[0][sample], labels[1][sample]),
+        )
     check_shards(request.margins, examples.shard.tolist())
     shards = [store.get_table(own, "margins")[0]["margins"].to_numpy() for own in request.margins]
     rows = np.array([len(shard) for shard in shards])[examples.shard]
@@ -74,7 +82,7 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
     masked = np.stack([shards[s][row] for s, row in zip(examples.shard, examples.row, strict=True)])
     margins = np.vstack([examples.margin, masked.T])  # [variant, example], the unmasked first
 
-    decided, labels = examples.decided, examples.labels(request.decision)
+    decided = examples.decided
     truth, labelled = labels or (decided, np.ones_like(decided))
     f1 = _f1(margins > 0, truth, labelled)
     shift = ((margins - examples.margin) * np.where(decided, 1, -1)).mean(1)
@@ -88,6 +96,7 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
             false_negatives=(labelled & truth & ~decided).sum(),
         ),
         concepts=plan.concepts,
+        images=len(decided),
         f1=_scores(f1),
         held_out_f1=_scores(_f1(margins > 0, truth, labelled & examples.held_out)),
         margin_shift=_scores(shift),

@@ -28,6 +28,9 @@ class Examples:
         """Where the model decides for the target."""
         return self.margin > 0
 
+    def select(self, among: np.ndarray) -> "Examples":
+        return Examples(**{field.name: getattr(self, field.name)[among] for field in fields(self)})
+
     def distinct(self, among: np.ndarray) -> np.ndarray:
         """Copies count once, and neither names nor other images affect the order."""
         own = np.flatnonzero(among)

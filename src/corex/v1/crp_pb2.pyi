@@ -66,7 +66,7 @@ class FindConceptsResponse(_message.Message):
     def __init__(self, concepts: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class ExamineRequest(_message.Message):
-    __slots__ = ("network", "decision", "concepts", "relations", "theory", "image", "masks", "domain")
+    __slots__ = ("network", "decision", "concepts", "relations", "theory", "image", "masks", "domain", "depict")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +75,7 @@ class ExamineRequest(_message.Message):
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     MASKS_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    DEPICT_FIELD_NUMBER: _ClassVar[int]
     network: _common_pb2.Artifact
     decision: _common_pb2.Decision
     concepts: ConceptSettings
@@ -83,7 +84,8 @@ class ExamineRequest(_message.Message):
     image: bytes
     masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
     domain: _relations_pb2.Domain
-    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., image: _Optional[bytes] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ...) -> None: ...
+    depict: bool
+    def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., concepts: _Optional[_Union[ConceptSettings, _Mapping]] = ..., relations: _Optional[_Union[_relations_pb2.RelationSettings, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., image: _Optional[bytes] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., domain: _Optional[_Union[_relations_pb2.Domain, _Mapping]] = ..., depict: _Optional[bool] = ...) -> None: ...
 
 class ConceptRelevance(_message.Message):
     __slots__ = ("name", "relevance", "without_region")
@@ -96,16 +98,35 @@ class ConceptRelevance(_message.Message):
     def __init__(self, name: _Optional[str] = ..., relevance: _Optional[float] = ..., without_region: _Optional[bool] = ...) -> None: ...
 
 class ExamineResponse(_message.Message):
-    __slots__ = ("margin", "rules", "concepts", "facts")
+    __slots__ = ("margin", "rules", "concepts", "facts", "depiction")
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     FACTS_FIELD_NUMBER: _ClassVar[int]
+    DEPICTION_FIELD_NUMBER: _ClassVar[int]
     margin: float
     rules: _containers.RepeatedScalarFieldContainer[int]
     concepts: _containers.RepeatedCompositeFieldContainer[ConceptRelevance]
     facts: _relations_pb2.FrameFacts
-    def __init__(self, margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., concepts: _Optional[_Iterable[_Union[ConceptRelevance, _Mapping]]] = ..., facts: _Optional[_Union[_relations_pb2.FrameFacts, _Mapping]] = ...) -> None: ...
+    depiction: Depiction
+    def __init__(self, margin: _Optional[float] = ..., rules: _Optional[_Iterable[int]] = ..., concepts: _Optional[_Iterable[_Union[ConceptRelevance, _Mapping]]] = ..., facts: _Optional[_Union[_relations_pb2.FrameFacts, _Mapping]] = ..., depiction: _Optional[_Union[Depiction, _Mapping]] = ...) -> None: ...
+
+class Depiction(_message.Message):
+    __slots__ = ("frame", "traces")
+    class Trace(_message.Message):
+        __slots__ = ("concept", "regions", "heat")
+        CONCEPT_FIELD_NUMBER: _ClassVar[int]
+        REGIONS_FIELD_NUMBER: _ClassVar[int]
+        HEAT_FIELD_NUMBER: _ClassVar[int]
+        concept: str
+        regions: bytes
+        heat: bytes
+        def __init__(self, concept: _Optional[str] = ..., regions: _Optional[bytes] = ..., heat: _Optional[bytes] = ...) -> None: ...
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    TRACES_FIELD_NUMBER: _ClassVar[int]
+    frame: bytes
+    traces: _containers.RepeatedCompositeFieldContainer[Depiction.Trace]
+    def __init__(self, frame: _Optional[bytes] = ..., traces: _Optional[_Iterable[_Union[Depiction.Trace, _Mapping]]] = ...) -> None: ...
 
 class InspectRequest(_message.Message):
     __slots__ = ("network", "composite")

@@ -135,7 +135,7 @@ class ExplainOptions(_message.Message):
     def __init__(self, layer: _Optional[_Iterable[str]] = ..., concepts: _Optional[int] = ..., quantile: _Optional[float] = ..., regions: _Optional[str] = ..., engine: _Optional[str] = ..., composite: _Optional[str] = ..., relations: _Optional[_Iterable[str]] = ..., close_range: _Optional[float] = ..., center_radius: _Optional[float] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., forbid: _Optional[_Iterable[str]] = ..., holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ..., require: _Optional[_Iterable[str]] = ..., mask: _Optional[_Iterable[str]] = ..., domain: _Optional[str] = ..., language: _Optional[str] = ..., tolerance: _Optional[float] = ..., verify: _Optional[str] = ..., sample: _Optional[int] = ...) -> None: ...
 
 class Relearning(_message.Message):
-    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain", "tolerance", "verify")
+    __slots__ = ("job", "forbid", "require", "allow", "learner", "max_literals", "time_limit", "domain", "tolerance", "verify", "mask")
     JOB_FIELD_NUMBER: _ClassVar[int]
     FORBID_FIELD_NUMBER: _ClassVar[int]
     REQUIRE_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +146,7 @@ class Relearning(_message.Message):
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     VERIFY_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
     job: str
     forbid: _containers.RepeatedScalarFieldContainer[str]
     require: _containers.RepeatedScalarFieldContainer[str]
@@ -156,7 +157,8 @@ class Relearning(_message.Message):
     domain: str
     tolerance: float
     verify: str
-    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ..., tolerance: _Optional[float] = ..., verify: _Optional[str] = ...) -> None: ...
+    mask: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, job: _Optional[str] = ..., forbid: _Optional[_Iterable[str]] = ..., require: _Optional[_Iterable[str]] = ..., allow: _Optional[_Iterable[str]] = ..., learner: _Optional[str] = ..., max_literals: _Optional[int] = ..., time_limit: _Optional[float] = ..., domain: _Optional[str] = ..., tolerance: _Optional[float] = ..., verify: _Optional[str] = ..., mask: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Ablating(_message.Message):
     __slots__ = ("job", "controls")
@@ -215,7 +217,7 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class JobInfo(_message.Message):
-    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair")
+    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair", "model_name", "decision")
     ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -228,6 +230,8 @@ class JobInfo(_message.Message):
     ARTIFACTS_FIELD_NUMBER: _ClassVar[int]
     ABLATION_FIELD_NUMBER: _ClassVar[int]
     REPAIR_FIELD_NUMBER: _ClassVar[int]
+    MODEL_NAME_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
     id: str
     request: CreateJobRequest
     creator: str
@@ -240,7 +244,9 @@ class JobInfo(_message.Message):
     artifacts: _containers.RepeatedScalarFieldContainer[str]
     ablation: _induction_pb2.Ablation
     repair: _verification_pb2.Repair
-    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ...) -> None: ...
+    model_name: str
+    decision: _common_pb2.Decision
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ..., model_name: _Optional[str] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ...) -> None: ...
 
 class GetLimitsRequest(_message.Message):
     __slots__ = ()
@@ -582,6 +588,38 @@ class GetConceptsResponse(_message.Message):
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     concepts: _containers.RepeatedCompositeFieldContainer[_verbalization_pb2.Portrait]
     def __init__(self, concepts: _Optional[_Iterable[_Union[_verbalization_pb2.Portrait, _Mapping]]] = ...) -> None: ...
+
+class GetViewRequest(_message.Message):
+    __slots__ = ("id", "view")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    view: _verbalization_pb2.View
+    def __init__(self, id: _Optional[str] = ..., view: _Optional[_Union[_verbalization_pb2.View, _Mapping]] = ...) -> None: ...
+
+class GetViewResponse(_message.Message):
+    __slots__ = ("html",)
+    HTML_FIELD_NUMBER: _ClassVar[int]
+    html: str
+    def __init__(self, html: _Optional[str] = ...) -> None: ...
+
+class ViewImageRequest(_message.Message):
+    __slots__ = ("id", "image", "caption", "controls")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    CAPTION_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    image: bytes
+    caption: str
+    controls: bool
+    def __init__(self, id: _Optional[str] = ..., image: _Optional[bytes] = ..., caption: _Optional[str] = ..., controls: _Optional[bool] = ...) -> None: ...
+
+class ViewImageResponse(_message.Message):
+    __slots__ = ("html",)
+    HTML_FIELD_NUMBER: _ClassVar[int]
+    html: str
+    def __init__(self, html: _Optional[str] = ...) -> None: ...
 
 class NameConceptsRequest(_message.Message):
     __slots__ = ("id", "names", "language")

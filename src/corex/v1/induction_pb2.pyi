@@ -197,16 +197,18 @@ class PlanAblationResponse(_message.Message):
     def __init__(self, plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class ScoreAblationRequest(_message.Message):
-    __slots__ = ("evidence", "plan", "margins", "decision")
+    __slots__ = ("evidence", "plan", "margins", "decision", "sampled")
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
+    SAMPLED_FIELD_NUMBER: _ClassVar[int]
     evidence: _common_pb2.Artifact
     plan: _common_pb2.Artifact
     margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     decision: _common_pb2.Decision
-    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ...) -> None: ...
+    sampled: bool
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., sampled: _Optional[bool] = ...) -> None: ...
 
 class ScoreAblationResponse(_message.Message):
     __slots__ = ("ablation",)
@@ -215,7 +217,7 @@ class ScoreAblationResponse(_message.Message):
     def __init__(self, ablation: _Optional[_Union[Ablation, _Mapping]] = ...) -> None: ...
 
 class Ablation(_message.Message):
-    __slots__ = ("labels", "confusion", "concepts", "f1", "held_out_f1", "margin_shift", "margin", "control", "notes")
+    __slots__ = ("labels", "confusion", "concepts", "f1", "held_out_f1", "margin_shift", "margin", "control", "notes", "images")
     class Confusion(_message.Message):
         __slots__ = ("true_positives", "true_negatives", "false_positives", "false_negatives")
         TRUE_POSITIVES_FIELD_NUMBER: _ClassVar[int]
@@ -269,6 +271,7 @@ class Ablation(_message.Message):
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     CONTROL_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
     labels: str
     confusion: Ablation.Confusion
     concepts: _inference_pb2.ConceptCounts
@@ -278,7 +281,8 @@ class Ablation(_message.Message):
     margin: float
     control: Ablation.Control
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, labels: _Optional[str] = ..., confusion: _Optional[_Union[Ablation.Confusion, _Mapping]] = ..., concepts: _Optional[_Union[_inference_pb2.ConceptCounts, _Mapping]] = ..., f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., held_out_f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin_shift: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin: _Optional[float] = ..., control: _Optional[_Union[Ablation.Control, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    images: int
+    def __init__(self, labels: _Optional[str] = ..., confusion: _Optional[_Union[Ablation.Confusion, _Mapping]] = ..., concepts: _Optional[_Union[_inference_pb2.ConceptCounts, _Mapping]] = ..., f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., held_out_f1: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin_shift: _Optional[_Union[Ablation.Scores, _Mapping]] = ..., margin: _Optional[float] = ..., control: _Optional[_Union[Ablation.Control, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., images: _Optional[int] = ...) -> None: ...
 
 class PlanVerificationRequest(_message.Message):
     __slots__ = ("evidence", "theory", "settings", "relations", "seed")

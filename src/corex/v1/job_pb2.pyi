@@ -71,30 +71,34 @@ class Naming(_message.Message):
     def __init__(self, format: _Optional[int] = ..., names: _Optional[_Iterable[_Union[ChannelName, _Mapping]]] = ...) -> None: ...
 
 class Study(_message.Message):
-    __slots__ = ("settings", "evidence", "theory", "evaluation", "verification", "learned")
+    __slots__ = ("settings", "evidence", "theory", "evaluation", "verification", "learned", "ablation")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
     EVALUATION_FIELD_NUMBER: _ClassVar[int]
     VERIFICATION_FIELD_NUMBER: _ClassVar[int]
     LEARNED_FIELD_NUMBER: _ClassVar[int]
+    ABLATION_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     evidence: _common_pb2.Artifact
     theory: _theory_pb2.Theory
     evaluation: _induction_pb2.EvaluateResponse
     verification: _verification_pb2.Verification
     learned: _theory_pb2.Theory
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., learned: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...
+    ablation: _induction_pb2.Ablation
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., learned: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
 
 class AblationOrder(_message.Message):
-    __slots__ = ("study", "shards", "controls")
+    __slots__ = ("study", "shards", "controls", "sampled")
     STUDY_FIELD_NUMBER: _ClassVar[int]
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLED_FIELD_NUMBER: _ClassVar[int]
     study: Study
     shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     controls: int
-    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ...) -> None: ...
+    sampled: bool
+    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ..., sampled: _Optional[bool] = ...) -> None: ...
 
 class SuggestionOrder(_message.Message):
     __slots__ = ("study", "request")

@@ -40,7 +40,7 @@ class Findings(_message.Message):
     def __init__(self, rules: _Optional[_Iterable[str]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., tries: _Optional[int] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., suggestions: _Optional[_Iterable[_Union[_inference_pb2.Suggestion, _Mapping]]] = ...) -> None: ...
 
 class Changes(_message.Message):
-    __slots__ = ("added", "removed", "kept", "before", "after", "gained", "lost")
+    __slots__ = ("added", "removed", "kept", "before", "after", "gained", "lost", "flipped")
     class Figures(_message.Message):
         __slots__ = ("held_out", "fit", "covered")
         HELD_OUT_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +57,7 @@ class Changes(_message.Message):
     AFTER_FIELD_NUMBER: _ClassVar[int]
     GAINED_FIELD_NUMBER: _ClassVar[int]
     LOST_FIELD_NUMBER: _ClassVar[int]
+    FLIPPED_FIELD_NUMBER: _ClassVar[int]
     added: _containers.RepeatedScalarFieldContainer[str]
     removed: _containers.RepeatedScalarFieldContainer[str]
     kept: int
@@ -64,7 +65,8 @@ class Changes(_message.Message):
     after: Changes.Figures
     gained: _containers.RepeatedScalarFieldContainer[str]
     lost: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, added: _Optional[_Iterable[str]] = ..., removed: _Optional[_Iterable[str]] = ..., kept: _Optional[int] = ..., before: _Optional[_Union[Changes.Figures, _Mapping]] = ..., after: _Optional[_Union[Changes.Figures, _Mapping]] = ..., gained: _Optional[_Iterable[str]] = ..., lost: _Optional[_Iterable[str]] = ...) -> None: ...
+    flipped: int
+    def __init__(self, added: _Optional[_Iterable[str]] = ..., removed: _Optional[_Iterable[str]] = ..., kept: _Optional[int] = ..., before: _Optional[_Union[Changes.Figures, _Mapping]] = ..., after: _Optional[_Union[Changes.Figures, _Mapping]] = ..., gained: _Optional[_Iterable[str]] = ..., lost: _Optional[_Iterable[str]] = ..., flipped: _Optional[int] = ...) -> None: ...
 
 class Cluster(_message.Message):
     __slots__ = ("rules", "size", "targets", "rare", "prototypes", "outliers")
@@ -135,16 +137,18 @@ class Explanation(_message.Message):
         conditions: _containers.RepeatedCompositeFieldContainer[Explanation.Condition]
         def __init__(self, rule: _Optional[int] = ..., text: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[Explanation.Condition, _Mapping]]] = ...) -> None: ...
     class Neighbour(_message.Message):
-        __slots__ = ("path", "similarity", "model", "rules")
+        __slots__ = ("path", "similarity", "model", "rules", "number")
         PATH_FIELD_NUMBER: _ClassVar[int]
         SIMILARITY_FIELD_NUMBER: _ClassVar[int]
         MODEL_FIELD_NUMBER: _ClassVar[int]
         RULES_FIELD_NUMBER: _ClassVar[int]
+        NUMBER_FIELD_NUMBER: _ClassVar[int]
         path: str
         similarity: float
         model: bool
         rules: _containers.RepeatedScalarFieldContainer[int]
-        def __init__(self, path: _Optional[str] = ..., similarity: _Optional[float] = ..., model: _Optional[bool] = ..., rules: _Optional[_Iterable[int]] = ...) -> None: ...
+        number: int
+        def __init__(self, path: _Optional[str] = ..., similarity: _Optional[float] = ..., model: _Optional[bool] = ..., rules: _Optional[_Iterable[int]] = ..., number: _Optional[int] = ...) -> None: ...
     MODEL_FIELD_NUMBER: _ClassVar[int]
     EXPLAINER_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
@@ -224,6 +228,42 @@ class Portrait(_message.Message):
     references: _containers.RepeatedCompositeFieldContainer[Portrait.Reference]
     suggestion: _inference_pb2.Suggestion
     def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ..., positive: _Optional[int] = ..., negative: _Optional[int] = ..., ranks: _Optional[_Iterable[int]] = ..., references: _Optional[_Iterable[_Union[Portrait.Reference, _Mapping]]] = ..., suggestion: _Optional[_Union[_inference_pb2.Suggestion, _Mapping]] = ...) -> None: ...
+
+class View(_message.Message):
+    __slots__ = ("name", "concept", "only", "search", "page", "path", "number", "controls")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CONCEPT_FIELD_NUMBER: _ClassVar[int]
+    ONLY_FIELD_NUMBER: _ClassVar[int]
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    concept: str
+    only: str
+    search: str
+    page: int
+    path: str
+    number: int
+    controls: bool
+    def __init__(self, name: _Optional[str] = ..., concept: _Optional[str] = ..., only: _Optional[str] = ..., search: _Optional[str] = ..., page: _Optional[int] = ..., path: _Optional[str] = ..., number: _Optional[int] = ..., controls: _Optional[bool] = ...) -> None: ...
+
+class RenderRequest(_message.Message):
+    __slots__ = ("study", "view", "examined")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    EXAMINED_FIELD_NUMBER: _ClassVar[int]
+    study: _job_pb2.Study
+    view: View
+    examined: _crp_pb2.ExamineResponse
+    def __init__(self, study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., view: _Optional[_Union[View, _Mapping]] = ..., examined: _Optional[_Union[_crp_pb2.ExamineResponse, _Mapping]] = ...) -> None: ...
+
+class RenderResponse(_message.Message):
+    __slots__ = ("html",)
+    HTML_FIELD_NUMBER: _ClassVar[int]
+    html: str
+    def __init__(self, html: _Optional[str] = ...) -> None: ...
 
 class SheetOptions(_message.Message):
     __slots__ = ("items", "descriptions", "seed")

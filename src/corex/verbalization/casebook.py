@@ -1,6 +1,8 @@
 """A study with its artifacts at hand."""
 
-from collections.abc import Sequence
+import difflib
+
+import numpy as np
 
 from corex.errors import InputError
 from corex.induction.dossier import Dossier
@@ -8,8 +10,6 @@ from corex.induction.examples import Outcomes
 from corex.store import Store
 from corex.v1.induction_pb2 import Evidence
 from corex.v1.job_pb2 import Study
-from corex.v1.theory_pb2 import Literal
-from corex.verbalization.pictures import Picture, picture
 from corex.verbalization.sentences import Wording
 
 
@@ -18,6 +18,7 @@ class Casebook(Dossier):
         super().__init__(store.get_message(study.evidence, Evidence), store)
         self.settings, self.theory = study.settings, study.theory
         self.verification = study.verification if study.HasField("verification") else None
+        self.ablation = study.ablation if study.HasField("ablation") else None
         self.fidelity, self.wording = study.evaluation.fidelity, Wording.of(study.settings)
         self.outcomes = Outcomes.load(store, study.evaluation.outcomes)
         if self.outcomes.fired.shape != (len(self.examples.path), len(study.theory.rules)):
@@ -25,8 +26,15 @@ class Casebook(Dossier):
                 "The evaluation is not that of this theory. Give the one from Evaluate."
             )
 
-    def picture(
-        self, example: int, concepts: Sequence[str] = (), literals: Sequence[Literal] = ()
-    ) -> Picture:
-        regions = {name: self.regions(example, name) for name in concepts}
-        return picture(self.examples.path[example], self.frame(example), regions, literals)
+    def example_at(self, path: str) -> int:
+        paths = self.examples.path
+        matching = np.flatnonzero(paths == path)
+        if not len(matching):
+            close = difflib.get_close_matches(path[:300], paths[:2000].tolist(), 1) or paths
+            raise InputError(
+                f"The run has no image {path!r}. Give an image file, or a path as result.json "
+                f"has it, such as {close[0]!r}."
+            )
+        if len(set(self.examples.content[matching])) > 1:
+            raise InputError(f"Both of the run's folders have a {path!r}. Give the file itself.")
+        return int(matching[0])

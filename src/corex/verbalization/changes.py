@@ -20,6 +20,7 @@ def changes(book: Casebook) -> Changes | None:
         before=_figures(earlier.evaluation.fidelity, was),
         after=_figures(book.fidelity, now),
         gained=book.examples.path[now.explained & ~was.explained],
+        flipped=(was.examples.decided != book.examples.decided).sum(),
         lost=book.examples.path[was.explained & ~now.explained],
     )
 

@@ -1,17 +1,16 @@
 """Why the rules decide as they do on one image, and what it lacks for the other decision."""
 
-import difflib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from corex.errors import InputError
 from corex.induction.theories import is_weighted, opposite, probability, says_target
 from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.relations.facts import Facts
 from corex.store import Store
-from corex.v1.crp_pb2 import ConceptRelevance
+from corex.v1.crp_pb2 import ConceptRelevance, ExamineResponse
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Literal, Rule, Sign
 from corex.v1.verbalization_pb2 import ContrastRequest, ContrastResponse, Explanation
 from corex.verbalization.casebook import Casebook
@@ -19,37 +18,62 @@ from corex.verbalization.proof import prove
 from corex.verbalization.sentences import Wording
 
 
+@dataclass(frozen=True)
+class Case:
+    """One image, as the model and the rules see it."""
+
+    margin: float
+    facts: Facts
+    concepts: Sequence[ConceptRelevance]
+
+    @classmethod
+    def of_example(cls, book: Casebook, example: int) -> "Case":
+        concepts = book.concepts(example).of_frame(book.examples.row[example])
+        return cls(book.examples.margin[example], book.facts(example), concepts)
+
+    @classmethod
+    def examined(cls, seen: ExamineResponse) -> "Case":
+        return cls(seen.margin, Facts.from_message(seen.facts), seen.concepts)
+
+
 def contrast(request: ContrastRequest, store: Store) -> ContrastResponse:
     book = Casebook(request.study, store)
-    margin, facts, concepts = _image(request, book)
-    scene = _Scene(facts, concepts, book.wording)
-    checks = [scene.check(number, rule) for number, rule in enumerate(book.theory.rules)]
+    if request.HasField("examined"):
+        case = Case.examined(request.examined)
+    else:
+        case = Case.of_example(book, book.example_at(request.path))
+    explanation = explain(book, case)
+    if request.prove:
+        explanation.proof.CopyFrom(prove(case.facts, book.theory, book.settings))
+    return ContrastResponse(explanation=explanation)
+
+
+def explain(book: Casebook, case: Case) -> Explanation:
+    checker = Checker(case, book.wording)
+    checks = [checker.check(number, rule) for number, rule in enumerate(book.theory.rules)]
     fired = np.array([not _lacks(check) for check in checks], bool)
     chance = float(probability(book.theory, fired))
     explainer = bool(says_target(chance))
     failing = [check for check in checks if _lacks(check) and not explainer]
     explanation = Explanation(
-        model=margin > 0,
+        model=case.margin > 0,
         explainer=explainer,
-        margin=margin,
+        margin=case.margin,
         probability=chance if is_weighted(book.theory) else None,
         fired=[check for check in checks if not _lacks(check)],
         nearest=min(failing, key=lambda check: len(_lacks(check)), default=None),
-        neighbour=_neighbour(book, concepts, not explainer),
-        proof=prove(facts, book.theory, book.settings) if request.prove else None,
+        neighbour=_neighbour(book, case.concepts, not explainer),
     )
     explanation.text.extend(_text(explanation, book.wording))
-    return ContrastResponse(explanation=explanation)
+    return explanation
 
 
-class _Scene:
-    """One image."""
+class Checker:
+    """Says which literals hold on one image, and why."""
 
-    def __init__(
-        self, facts: Facts, concepts: Sequence[ConceptRelevance], wording: Wording
-    ) -> None:
-        self.facts, self.wording = facts, wording
-        self.concepts = {concept.name: concept for concept in concepts}
+    def __init__(self, case: Case, wording: Wording) -> None:
+        self.facts, self.wording = case.facts, wording
+        self.concepts = {concept.name: concept for concept in case.concepts}
 
     def check(self, number: int, rule: Rule) -> Explanation.RuleCheck:
         check = Explanation.RuleCheck(rule=number, text=self.wording.sentence(rule))
@@ -59,24 +83,30 @@ class _Scene:
                 literal=literal,
                 holds=holds,
                 absent=[name for name in literal.concepts if name not in self.concepts],
-                reasons=self._reasons(literal, holds),
+                reasons=self.reasons(literal, holds),
             )
         return check
 
     def _holds(self, literal: Literal) -> bool:
         return bool(self.facts.holds(literal)[0])
 
-    def _reasons(self, literal: Literal, holds: bool) -> Iterable[str]:
+    def reasons(self, literal: Literal, holds: bool) -> Iterable[str]:
         if literal.relation != COUNTING:
             return self.wording.clauses([literal]) if holds else self._obstacles(literal)
         if literal.negated:
             return self.wording.clauses([literal if holds else opposite(literal)])
-        met = [own for own in conditions(literal) if self._holds(own)]
-        unmet = [own for own in conditions(literal) if own not in met]
-        language = self.wording.language
         if holds:
-            return [self.wording.tally(language.enough, met, len(met), literal)]
-        return [self.wording.tally(language.too_few, unmet, literal.count - len(met), literal)]
+            return self.met(literal)
+        unmet = [own for own in conditions(literal) if not self._holds(own)]
+        lacking = literal.count - len(literal.concepts) + len(unmet)
+        return [self.wording.tally(self.wording.language.too_few, unmet, lacking, literal)]
+
+    def met(self, literal: Literal) -> list[str]:
+        """A clause on those conditions of a count that hold, if any do."""
+        counts = literal.relation == COUNTING and not literal.negated
+        met = [own for own in conditions(literal) if counts and self._holds(own)]
+        words = self.wording.language.enough
+        return [self.wording.tally(words, met, len(met), literal)] if met else []
 
     def _obstacles(self, literal: Literal) -> Iterator[str]:
         """One clause for each thing that would have to change."""
@@ -119,29 +149,6 @@ def _lacks(check: Explanation.RuleCheck) -> list[str]:
     return list(dict.fromkeys(r for own in check.conditions if not own.holds for r in own.reasons))
 
 
-def _image(
-    request: ContrastRequest, book: Casebook
-) -> tuple[float, Facts, Sequence[ConceptRelevance]]:
-    if request.HasField("examined"):
-        seen = request.examined
-        return seen.margin, Facts.from_message(seen.facts), seen.concepts
-    paths = book.examples.path
-    matching = np.flatnonzero(paths == request.path)
-    if not len(matching):
-        close = difflib.get_close_matches(request.path[:300], paths[:2000].tolist(), 1) or paths
-        raise InputError(
-            f"The run has no image {request.path!r}. Give an image file, or a path as result.json "
-            f"has it, such as {close[0]!r}."
-        )
-    if len(set(book.examples.content[matching])) > 1:
-        raise InputError(
-            f"Both of the run's folders have a {request.path!r}. Give the file itself."
-        )
-    example = int(matching[0])
-    concepts = book.concepts(example).of_frame(book.examples.row[example])
-    return book.examples.margin[example], book.facts(example), concepts
-
-
 def _neighbour(
     book: Casebook, concepts: Sequence[ConceptRelevance], side: bool
 ) -> Explanation.Neighbour | None:
@@ -153,6 +160,7 @@ def _neighbour(
             similarity=similarity[example],
             model=bool(decided[example]),
             rules=np.flatnonzero(book.outcomes.fired[example]).tolist(),
+            number=example,
         )
     return None
 

@@ -1,10 +1,12 @@
 """A concept over all images: how it ranks, and its reference images (RelMax)."""
 
+import numpy as np
+
 from corex.errors import LimitError
 from corex.store import Store
 from corex.v1.verbalization_pb2 import Portrait, PortrayRequest, PortrayResponse
 from corex.verbalization.casebook import Casebook
-from corex.verbalization.pictures import crop
+from corex.verbalization.views.pixels import crop, encoded
 
 REFERENCES, MAX_REFERENCES = 6, 32
 MAX_CROPS = 256  # in one response, which keeps it below gRPC's limit
@@ -32,8 +34,13 @@ def portrait(book: Casebook, concept: str, references: int) -> Portrait:
             Portrait.Reference(
                 path=book.examples.path[example],
                 relevance=relevance[example],
-                jpeg=crop(book.frame(example), book.regions(example, concept)),
+                jpeg=encoded(crop(book.frame(example), book.regions(example, concept))),
             )
-            for example in book.best(relevance != 0, references, [concept], abs(relevance))
+            for example in reference_examples(book, concept, references)
         ],
     )
+
+
+def reference_examples(book: Casebook, concept: str, count: int) -> np.ndarray:
+    relevance = book.relevance(concept)
+    return book.best(relevance != 0, count, [concept], abs(relevance))

@@ -16,7 +16,7 @@ from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
 from corex.verbalization.prolog import clause
-from corex.verbalization.verdicts import Document, verification_notes
+from corex.verbalization.verdicts import Document, shortcut_notes, verification_notes
 
 SUSPECT_ACCURACY = 0.7
 
@@ -30,7 +30,6 @@ def document(message: Message) -> Document:
 
 def describe_run(book: Casebook, changes: Changes | None) -> Document:
     theory, fidelity, examples, profiles = book.theory, book.fidelity, book.examples, book.profiles
-    accuracy = _model_accuracy(book)
     verification = book.verification and document(book.verification)
     wrong = book.outcomes.explained != examples.decided
     return {
@@ -48,13 +47,11 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "partial": theory.partial,
         "lengths": [document(own) for own in theory.lengths],
         "verification": verification,
+        "ablation": book.ablation and document(book.ablation),
         "tries": len(book.evidence.tries),
         "changes": changes and document(changes),
-        "notes": [
-            *(verification_notes(verification) if verification else ()),
-            *_notes(book, accuracy),
-        ],
-        "model_accuracy": accuracy,
+        "notes": [*(shortcut_notes(verification) if verification else ()), *run_notes(book)],
+        "model_accuracy": model_accuracy(book),
         "concepts": {
             "found": len(profiles.placed),
             "without_region": int((~profiles.placed).sum()),
@@ -62,7 +59,7 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "names": book.wording.names,
         "suggestions": [document(own) for own in book.wording.suggestions.values()],
         "ranks": {name: profiles.rank_histogram(name) for name in concepts_of(theory)},
-        "clusters": [document(cluster) for cluster in clusters(book)],
+        "clusters": [document(group.message()) for group in clusters(book)],
         "uncovered": uncovered(book),
         "exceptions": examples.path[wrong & ~examples.held_out].tolist(),
         **describe_images(
@@ -100,18 +97,21 @@ def read_theory(result: Document) -> Theory:
 
 
 def _describe_rule(book: Casebook, index: int) -> Document:
-    rule, fired, examples = book.theory.rules[index], book.outcomes.fired[:, index], book.examples
+    rule = book.theory.rules[index]
     return ({"weight": rule.weight} if rule.HasField("weight") else {}) | {
         "text": book.wording.sentence(rule),
         "prolog": clause(rule, index + 1, book.settings.decision),
         "literals": [_describe_literal(literal) for literal in rule.literals],
-        "coverage": {
-            split: {"fires": int(own.sum()), "agrees": int((own & examples.decided).sum())}
-            for split, own in (
-                ("fit", fired & ~examples.held_out),
-                ("held_out", fired & examples.held_out),
-            )
-        },
+        "coverage": coverage(book, index),
+    }
+
+
+def coverage(book: Casebook, rule: int) -> Document:
+    fired, examples = book.outcomes.fired[:, rule], book.examples
+    splits = {"fit": fired & ~examples.held_out, "held_out": fired & examples.held_out}
+    return {
+        split: {"fires": int(own.sum()), "agrees": int((own & examples.decided).sum())}
+        for split, own in splits.items()
     }
 
 
@@ -125,16 +125,19 @@ def _describe_literal(literal: Literal) -> Document:
     } | (counting if literal.relation == COUNTING else {})
 
 
-def _model_accuracy(book: Casebook) -> float | None:
+def model_accuracy(book: Casebook) -> float | None:
     if not (labels := book.examples.labels(book.settings.decision)):
         return None
     truth, labelled = labels
     return float((book.examples.decided == truth)[labelled].mean())
 
 
-def _notes(book: Casebook, accuracy: float | None) -> list[str]:
-    theory, fidelity = book.theory, book.fidelity
-    notes = [theory.empty_reason] if theory.empty_reason else []
+def run_notes(book: Casebook) -> list[str]:
+    """What to know before trusting it, besides its shortcuts."""
+    theory, fidelity, accuracy = book.theory, book.fidelity, model_accuracy(book)
+    notes = list(verification_notes(document(book.verification))) if book.verification else []
+    if theory.empty_reason:
+        notes.append(theory.empty_reason)
     if theory.partial:
         notes.append(
             "The time limit ended the search, and these are the best rules found by then. "

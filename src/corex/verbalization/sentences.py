@@ -22,6 +22,7 @@ class Wording:
     code: str = "en"
     names: Mapping[str, str] = field(default_factory=dict)
     suggestions: Mapping[str, Suggestion] = field(default_factory=dict)  # of the unnamed
+    brief: bool = False  # a count goes without its conditions
     text: type[str] = str
     decorate: Callable[[str, str], str] = lambda concept, label: label
 
@@ -37,9 +38,11 @@ class Wording:
 
     def label(self, concept: str) -> str:
         """With its number, which constraints and masks go by. A suggested name ends in "?"."""
-        suggested = self.suggestions.get(concept, Suggestion()).name
-        name = self.names.get(concept) or (suggested and f"{suggested}?")
+        name = self._name(concept)
         return f"{name} ({concept})" if name else concept
+
+    def short(self, concept: str) -> str:
+        return self._name(concept) or concept
 
     def side(self, target: bool) -> str:
         name = self.decision.target.name
@@ -96,13 +99,17 @@ class Wording:
             )
             for own in listed
         )
-        return self.text(words).format(
+        return self.text(words.replace(" ({conditions})", "") if self.brief else words).format(
             number=number,
             verb=self.language.verbs[number != 1],
             size=len(literal.concepts),
             count=literal.count,
             conditions=self.text(", ").join(each),
         )
+
+    def _name(self, concept: str) -> str:
+        suggested = self.suggestions.get(concept, Suggestion()).name
+        return self.names.get(concept) or (suggested and f"{suggested}?")
 
     def _relation(self, literal: Literal) -> str:
         words = self.language.predicate[len(literal.concepts)]

@@ -11,8 +11,10 @@ from corex.errors import InputError
 from corex.store import FORMAT, Store, digest
 from corex.v1.verbalization_pb2 import Sheet, SheetKey, WriteSheetRequest, WriteSheetResponse
 from corex.verbalization.casebook import Casebook
-from corex.verbalization.pages import RuleView, render
 from corex.verbalization.result import Document
+from corex.verbalization.views.illustrator import Illustrator
+from corex.verbalization.views.palette import sought
+from corex.verbalization.views.rendering import render
 
 ITEMS, MAX_ITEMS = 8, 24
 MAX_DESCRIPTIONS, MAX_DESCRIPTION_LENGTH = 4, 2000
@@ -57,8 +59,8 @@ def _descriptions(texts: Sequence[str]) -> dict[str, str]:
 
 def _items(book: Casebook, count: int, random: np.random.Generator) -> list[Document]:
     """Images that the model and a rule with something to show take for the target."""
-    views = [RuleView(book, rule) for rule in book.theory.rules]
-    showing = book.outcomes.fired & np.array([bool(view.colours) for view in views], bool)
+    illustrator, rules = Illustrator(book), book.theory.rules
+    showing = book.outcomes.fired & np.array([bool(sought(rule)) for rule in rules], bool)
     usable = showing.any(1) & book.outcomes.explained & book.examples.decided
     if not usable.any():
         raise InputError(
@@ -67,13 +69,12 @@ def _items(book: Casebook, count: int, random: np.random.Generator) -> list[Docu
         )
     items = []
     for example in book.best(usable, count, (), random.random(len(usable)), book.examples.held_out):
-        view = views[showing[example].argmax()]
+        rule = rules[showing[example].argmax()]
         items.append(
             {
-                "picture": view.picture(example),
-                "colours": view.colours,
-                "sentence": book.wording.sentence(view.rule),
-                "coloured": view.sentence(linked=False),
+                "picture": illustrator.rule_on(illustrator.exhibit(example), rule),
+                "sentence": book.wording.sentence(rule),
+                "coloured": illustrator.wording.sentence(rule),
             }
         )
     return items

@@ -8,13 +8,13 @@ from corex.v1.verbalization_pb2 import Findings, VerbalizeRequest, VerbalizeResp
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.changes import changes
 from corex.verbalization.prolog import program
-from corex.verbalization.report import render_report
 from corex.verbalization.result import describe_run
+from corex.verbalization.views.stage import render_report
 
 PATHS_IN_FINDINGS = 20
 
 
-@remembered(VerbalizeResponse, version=6)
+@remembered(VerbalizeResponse, version=7)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     book = Casebook(request.study, store)
     changed = changes(book)
@@ -25,7 +25,7 @@ def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     return VerbalizeResponse(
         result=store.put(json.dumps(result).encode()),
         prolog=store.put(prolog.encode()),
-        report=store.put(render_report(book, result).encode()),
+        report=store.put(render_report(book).encode()),
         findings=Findings(
             rules=[rule["text"] for rule in result["rules"]],
             theory=book.theory,

@@ -40,6 +40,8 @@ def summary_lines(result: Document, settings: JobSettings) -> Iterator[str]:
 def _changes(changes: Document) -> Iterator[str]:
     before, after = changes["before"], changes["after"]
     yield ""
+    if changes["flipped"]:
+        yield f"The masked model decides the other way on {changes['flipped']} images."
     yield from (f"Removed: {text}" for text in changes["removed"])
     yield from (f"Added: {text}" for text in changes["added"])
     yield (

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from corex.v1.theory_pb2 import SIGN_ANY, Literal
+from corex.verbalization.sentences import Wording
+
 Document = dict[str, Any]
 LISTED = 6
 # By a relation's verdict, and whether the learner's and the final rules name it.
@@ -23,6 +26,11 @@ def claim(check: Document) -> str:
     return f"not {text}" if check["negated"] else text
 
 
+def statement(check: Document, wording: Wording) -> str:
+    parts = {key: check[key] for key in ("relation", "concepts", "negated")}
+    return wording.clauses([Literal(**parts, signs=[SIGN_ANY] * len(check["concepts"]))])[0]
+
+
 def effect(check: Document) -> str:
     if not check["interval"]:
         return ""
@@ -31,7 +39,11 @@ def effect(check: Document) -> str:
 
 
 def remark(check: Document) -> str:
-    changes = {(True, False): "Taken out of the rules.", (False, True): "Added to the rules."}
+    changes = {
+        (True, False): "Taken out of the rules.",
+        (False, True): "Added to the rules.",
+        (False, False): "In no rule, but it nearly always holds where one does.",
+    }
     return " ".join(filter(None, [check["note"], changes.get((check["learned"], check["stated"]))]))
 
 
@@ -51,12 +63,15 @@ def suspects(shortcut: Document) -> str:
     return ", ".join(concepts[:LISTED]) + more
 
 
-def verification_notes(verification: Document) -> Iterator[str]:
+def shortcut_notes(verification: Document) -> Iterator[str]:
     for own in verification["shortcuts"]:
         yield (
             f"Shortcut: {suspects(own)}, in about {own['images']} fit images such as "
             f"{own['examples'][0]}. {own['reason']} `corex repair` takes it out."
         )
+
+
+def verification_notes(verification: Document) -> Iterator[str]:
     relations = verification["relations"]
     for (verdict, learned, stated), words in _FATES.items():
         fate = {"verdict": verdict, "learned": learned, "stated": stated}

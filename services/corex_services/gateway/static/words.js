@@ -1,0 +1,49 @@
+// A job in words.
+
+import { counted } from "./dom.js";
+
+const STAGES = {
+  model: "Loading the model",
+  images: "Reading the images",
+  predict: "Getting the model’s decisions",
+  split: "Holding some images out",
+  concepts: "Finding concepts",
+  relations: "Relating them in space",
+  induction: "Learning rules",
+  verification: "Testing the rules on edited images",
+  evaluation: "Scoring the rules",
+  ablation: "Masking concepts",
+  masking: "Masking concepts",
+  report: "Writing the report",
+  names: "Suggesting names",
+  repair: "Repairing the model",
+};
+const ENDS = { JOB_STATE_SUCCEEDED: "Done", JOB_STATE_FAILED: "Failed", JOB_STATE_CANCELLED: "Cancelled" };
+const FOLLOW_UPS = {
+  relearn: "Learned again",
+  verify: "Tested",
+  suggest: "With suggested names",
+  ablate: "A masking study",
+  repair: "A repair",
+};
+
+const kind = (job) => Object.keys(FOLLOW_UPS).find((name) => job.request[name]);
+export const earlier = (job) => job.request[kind(job)]?.job;
+export const state = (job) => ENDS[job.state] ?? STAGES[job.progress?.stage] ?? "Waiting to start";
+
+export function title({ decision, model_name }) {
+  return `“${decision.target.name}” against ${decision.contrast ? `“${decision.contrast.name}”` : "the rest"}, by ${model_name}`;
+}
+
+export function followUp(job) {
+  if (!kind(job)) return "";
+  const { forbid = [], mask = [], allow = [], require = [], max_literals } = job.request[kind(job)];
+  const wishes = [
+    forbid.length && `without ${forbid.join(", ")}`,
+    require.length && `with ${require.join(", ")}`,
+    mask.length && `with ${mask.join(", ")} masked`,
+    allow.length && `with ${allow.join(", ")} allowed`,
+    max_literals && `with at most ${counted(max_literals, "condition")}`,
+  ];
+  return [FOLLOW_UPS[kind(job)], wishes.filter(Boolean).join(" and ")].join(" ").trim();
+}

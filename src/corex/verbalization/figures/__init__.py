@@ -1,0 +1,1 @@
+"""The views as figures, drawn with matplotlib."""

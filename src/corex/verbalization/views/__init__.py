@@ -1,0 +1,1 @@
+"""A study as pictures and HTML, alike for the report, the web page, notebooks and figures."""

@@ -1,0 +1,43 @@
+"""The colours of concepts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from corex.relations.counting import leanings
+from corex.relations.definitions import PRESENCE
+from corex.v1.theory_pb2 import Rule
+
+
+class Colour(NamedTuple):
+    fill: str
+    ink: str = "#000"  # of text on it
+
+
+# Okabe and Ito's, which stay apart under colour blindness. A label goes with each use, too.
+COLOURS = (
+    Colour("#56b4e9"),
+    Colour("#e69f00"),
+    Colour("#f0e442"),
+    Colour("#0072b2", "#fff"),
+    Colour("#d55e00"),
+    Colour("#009e73"),
+    Colour("#cc79a7"),
+)
+NEUTRAL = Colour("#e6e9ed")
+
+
+def sought(rule: Rule) -> list[str]:
+    """Its concepts, but for those that it only wants to be missing."""
+    literals = (x for x in leanings(rule.literals) if not x.negated or x.relation != PRESENCE)
+    return list(dict.fromkeys(name for literal in literals for name in literal.concepts))
+
+
+def palette(rules: Iterable[Rule]) -> dict[str, Colour]:
+    """One colour for each sought concept, if possible none that its rules already have."""
+    groups, chosen = [sought(rule) for rule in rules], dict[str, Colour]()
+    for name in dict.fromkeys(name for group in groups for name in group):
+        near = Counter(chosen.get(other) for group in groups if name in group for other in group)
+        anywhere = Counter(chosen.values())
+        chosen[name] = min(COLOURS, key=lambda colour: (near[colour], anywhere[colour]))
+    return chosen

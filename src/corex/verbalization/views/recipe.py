@@ -1,0 +1,32 @@
+"""The command that makes a run again."""
+
+import shlex
+
+from corex.settings import options_in
+from corex.v1.common_pb2 import Dataset
+from corex.verbalization.casebook import Casebook
+
+DOMAIN_FILE = "domain.pl"
+WIDTH = 88
+
+
+def command(book: Casebook) -> str:
+    """For a POSIX shell. RUN is the run's folder, whose model has its preprocessing in it."""
+    decision, options = book.settings.decision, options_in(book.settings)
+    sides = {field.name: f"{value.name}={value.index}" for field, value in decision.ListFields()}
+    if any(own.held_out for own in book.store.get_message(book.evidence.dataset, Dataset).images):
+        options = {"holdout_images": "HELD_OUT_DIR"} | options
+        del options["holdout"]
+    if "domain" in options:
+        options["domain"] = DOMAIN_FILE
+    options["relations"] = ",".join(options["relations"])
+    options.setdefault("seed", 0)
+    lines = ["corex explain"]
+    for name, given in {"model": "RUN", "images": "DIR", **sides, **options, "out": "NEW"}.items():
+        for value in [given] if isinstance(given, str | int | float) else given:
+            word = f"--{name.replace('_', '-')} {shlex.quote(str(value))}"
+            if len(lines[-1]) + len(word) < WIDTH:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(f"  {word}")
+    return " \\\n".join(lines)
