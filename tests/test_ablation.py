@@ -136,3 +136,17 @@ def test_masking_prints_nothing(capfd):
 def test_the_number_of_controls_is_limited(controls, vote_run):
     with pytest.raises(corex.InputError, match="from 1 to 200"):
         corex.ablate(vote_run, controls=controls)
+
+
+def test_learning_again_with_a_mask_explains_the_masked_model(vote_run, votes):
+    again = corex.relearn(corex.relearn(vote_run, mask="c3"), mask="c0", forbid="c4")
+    anew = corex.explain(toys.Vote(), votes, target="yes", contrast="no", mask="c0,c3", forbid="c4")
+    for key in ("rules", "images", "fidelity", "verification", "ablation", "settings"):
+        assert again.result[key] == anew.result[key]
+    before = corex.Run.load(vote_run).result["images"]
+    flipped = sum(
+        a["model"] != b["model"] for a, b in zip(before, anew.result["images"], strict=True)
+    )
+    assert again.result["changes"]["flipped"] == flipped == 42
+    with pytest.raises(corex.InputError, match="no concept c9"):
+        corex.relearn(vote_run, mask="c9")

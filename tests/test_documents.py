@@ -1,23 +1,16 @@
 """Sentences, Prolog and the report. Users' text stays text in each."""
 
-import base64
-import io
-import re
 import subprocess
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
-import shapely
-from PIL import Image
 
-import corex
 from corex.v1.common_pb2 import Decision
 from corex.v1.relations_pb2 import Domain
 from corex.v1.theory_pb2 import SIGN_ANY, SIGN_NEG, SIGN_POS, Rule, Theory
 from corex.verbalization.prolog import program
 from corex.verbalization.sentences import Wording
-from tests import tools, toys
+from tests import tools
 from tests.test_relations import literal
 
 NAMES = ["arg", "it's", "猫", "a\\", "'). :- halt(3). %", "{a} {0}", "<script>&amp;", "c0"]
@@ -78,42 +71,3 @@ def test_the_program_is_ascii_whatever_the_name():
     text = program(THEORY, Decision(target={"name": "猫's\\"}), Domain())
     assert "is_class(A, '\\u732b\\u0027s\\u005c') :-" in text
     assert "    \\+ has_a(A, concept(c3, _)),\n    has_a(A, concept(c1, neg))," in text
-
-
-def test_names_stay_text_in_the_report(tmp_path):
-    name = "\"><img src=x onerror=alert(1)> it's 猫 {0}"
-    images = toys.draw_squares(tmp_path / "images", 30)
-    (images / "red").rename(images / name)
-    (images / "<script>.png").write_bytes(b"")
-    run = corex.explain(toys.RedDetector(), images, target=f"{name}=1", out=tmp_path / name)
-    page = Page((tmp_path / name / "report.html").read_text("utf-8"))
-    assert run.rules[0]["text"] == f"{name}, if c0 is present."
-    assert run.rules[0]["text"] in page.text
-    assert "<script>.png" in page.text
-    assert not [tag for tag, more in page.tags if tag in ("img", "script") or "onerror" in more]
-    labels = [more["aria-label"] for tag, more in page.tags if tag == "svg"]
-    assert len(labels) == 7
-    assert all(label.startswith(f"{name}/") for label in labels)
-
-
-def test_the_outlines_lie_on_what_the_sentence_names(tmp_path):
-    images = toys.draw_stacks(tmp_path / "images", 60)
-    report = corex.explain(toys.RedAboveBlue(), images, target="over=1").report
-    section = re.search(r'<section id="rule-1">.*?</section>', report, re.S)[0]
-    chips = {more["style"]: more["href"] for tag, more in Page(section).tags if tag == "a"}
-    figures = re.findall(r"<svg.*?</svg>", section, re.S)
-    assert len(set(figures)) == 3
-    for figure in figures:
-        tags = Page(figure).tags
-        source = next(more["href"] for tag, more in tags if tag == "image")
-        pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(source.split(",")[1]))))
-        heights = {}
-        for outline in (more for _, more in tags if more.get("class") == "outline"):
-            points = np.array(re.findall(r"[\d.]+", outline["d"]), float).reshape(-1, 2)
-            centre = shapely.Polygon(points * toys.SIDE / 240).centroid
-            channel = int(chips[f"background:{outline['stroke']}"].removeprefix("#c"))
-            assert pixels[int(centre.y), int(centre.x), channel] == 255
-            heights[channel] = centre.y
-        assert heights[0] < heights[2]
-    assert "http" not in re.sub(r"base64,[^\"]*|http-equiv", "", report)
-    assert str(tmp_path) not in report

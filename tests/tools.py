@@ -15,6 +15,7 @@ PACKAGES = [
     "swi-prolog=9.2",
     "temporalio-cli=1.7",
 ]
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 def program(name):

@@ -56,6 +56,8 @@ def test_a_server_answers_as_the_library_does(client, start, model, votes, tmp_p
         assert document(client.why(job, image, prove=True)) == corex.why(local, image, prove=True)
     seen, expected = client.explain_image(job, image), corex.why(local, image)
     assert (seen.probability, seen.explainer) == (expected["probability"], True)
+    for wish in [{}, {"concept": "later:c1"}, {"only": "rule-1", "page": 1}, {"image": image}]:
+        assert client.view(job, **wish) == corex.view(local, **wish)
     assert document(client.clusters(job))["clusters"] == local.clusters
     portraits = [document(own) for own in client.describe_concepts(job)]
     assert portraits == corex.describe_concepts(local)["concepts"] != []
@@ -107,6 +109,10 @@ def test_the_same_over_grpc(gateway, client, start, votes):
     study = client.finish(rpc("CreateJob", ablate={"job": job.id}).job.id)
     assert rpc("GetJob", id=study.id).job.ablation.f1.rule_and_irrelevant == 0
     image = (votes / first(votes, "g")).read_bytes()
+    assert (
+        rpc("GetView", id=job.id, view={"name": "rules"}).html == client.view(job.id, "rules").html
+    )
+    assert "A new image" in rpc("ViewImage", id=job.id, image=image).html
     assert rpc("ContrastImage", id=job.id, image=image).explanation == client.why(job.id, image)
     assert rpc("GetClusters", id=job.id) == client.clusters(job.id)
     named = rpc("NameConcepts", id=job.id, names=[{"concept": "c1", "name": "green"}])

@@ -91,6 +91,12 @@ class Wording:
                 stated.append(self.text(" ").join([subject, verb.format(self.side(True))]))
         return stated
 
+    def claim(self, relation: str, concepts: Sequence[str], negated: bool = False) -> str:
+        """One literal, whatever its signs."""
+        signs = [SIGN_ANY] * len(concepts)
+        literal = Literal(relation=relation, concepts=concepts, signs=signs, negated=negated)
+        return self.clauses([literal])[0]
+
     def tally(self, words: str, listed: Sequence[Literal], number: int, literal: Literal) -> str:
         """One of the language's clauses on a counting literal and some of its conditions."""
         each = (

@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from corex.v1.theory_pb2 import SIGN_ANY, Literal
-from corex.verbalization.sentences import Wording
-
 Document = dict[str, Any]
 LISTED = 6
 # By a relation's verdict, and whether the learner's and the final rules name it.
@@ -24,11 +21,6 @@ def claim(check: Document) -> str:
     concepts = ", ".join(check["concepts"])
     text = concepts if len(check["concepts"]) == 1 else f"{check['relation']}({concepts})"
     return f"not {text}" if check["negated"] else text
-
-
-def statement(check: Document, wording: Wording) -> str:
-    parts = {key: check[key] for key in ("relation", "concepts", "negated")}
-    return wording.clauses([Literal(**parts, signs=[SIGN_ANY] * len(check["concepts"]))])[0]
 
 
 def effect(check: Document) -> str:

@@ -2,7 +2,7 @@
 
 import { call, request, watch } from "./api.js";
 import { action, element, find, link, pause, report, show } from "./dom.js";
-import { earlier, followUp, state, title } from "./words.js";
+import { earlier, followUp, state, step, STEPS, title } from "./words.js";
 
 const TABS = {
   summary: "Summary",
@@ -83,6 +83,8 @@ function showStatus(job) {
   find("#delete").hidden = !job.end_time || job.state === "JOB_STATE_SUCCEEDED";
   if (total > 1) bar.value = done / total;
   else bar.removeAttribute("value");
+  const item = ([words], index) => element("li", { ariaCurrent: index === step(job) ? "step" : null }, words);
+  find("#status ol").replaceChildren(...(step(job) < 0 ? [] : STEPS.map(item)));
   const figures = job.ablation || job.repair ? `Its figures are at /v1/jobs/${job.id}.` : "";
   const running = `${total > 1 ? `${done} of ${total} parts of this step are done. ` : ""}The job goes on if you leave this page.`;
   find("#status p").textContent = job.error?.message || problem || (job.end_time ? figures : running);

@@ -2,22 +2,17 @@
 
 import { counted } from "./dom.js";
 
-const STAGES = {
-  model: "Loading the model",
-  images: "Reading the images",
-  predict: "Getting the model’s decisions",
-  split: "Holding some images out",
-  concepts: "Finding concepts",
-  relations: "Relating them in space",
-  induction: "Learning rules",
-  verification: "Testing the rules on edited images",
-  evaluation: "Scoring the rules",
-  ablation: "Masking concepts",
-  masking: "Masking concepts",
-  report: "Writing the report",
-  names: "Suggesting names",
-  repair: "Repairing the model",
-};
+// A new job's steps, each with the stages that it has.
+export const STEPS = [
+  ["Reading the model and the images", "model", "images"],
+  ["Getting the model’s decisions", "predict", "split"],
+  ["Finding concepts", "concepts"],
+  ["Relating them in space", "relations"],
+  ["Learning rules", "induction"],
+  ["Testing the rules against the model", "verification", "evaluation", "ablation", "masking"],
+  ["Writing the report", "report"],
+];
+const OTHER_STAGES = { names: "Suggesting names", repair: "Repairing the model" };
 const ENDS = { JOB_STATE_SUCCEEDED: "Done", JOB_STATE_FAILED: "Failed", JOB_STATE_CANCELLED: "Cancelled" };
 const FOLLOW_UPS = {
   relearn: "Learned again",
@@ -29,7 +24,8 @@ const FOLLOW_UPS = {
 
 const kind = (job) => Object.keys(FOLLOW_UPS).find((name) => job.request[name]);
 export const earlier = (job) => job.request[kind(job)]?.job;
-export const state = (job) => ENDS[job.state] ?? STAGES[job.progress?.stage] ?? "Waiting to start";
+export const step = (job) => STEPS.findIndex((own) => own.includes(job.progress?.stage));
+export const state = (job) => ENDS[job.state] ?? STEPS[step(job)]?.[0] ?? OTHER_STAGES[job.progress?.stage] ?? "Waiting to start";
 
 export function title({ decision, model_name }) {
   return `“${decision.target.name}” against ${decision.contrast ? `“${decision.contrast.name}”` : "the rest"}, by ${model_name}`;

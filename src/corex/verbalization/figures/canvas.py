@@ -21,6 +21,7 @@ QUIET = "#505963"
 STYLE: dict = {
     "text.parse_math": False,
     "text.usetex": False,
+    "text.hinting": "none",  # so that words are as wide as they were measured
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }

@@ -169,8 +169,10 @@ class Plates:
                 axes.plot(check["effect"], row, "o", color=DARK)
         axes.axvline(0, color=INK, linewidth=1)
         axes.set_xlabel("Share of the mean margin, with its 95% interval", size=8)
-        labels = [f"{x['verdict']}: {verdicts.statement(x, self.wording)}" for x in checks]
-        _label_rows(canvas, labels)
+        claims = (self.wording.claim(x["relation"], x["concepts"], x["negated"]) for x in checks)
+        _label_rows(
+            canvas, [f"{x['verdict']}: {own}" for x, own in zip(checks, claims, strict=True)]
+        )
 
     def _ablation(self, canvas: Canvas) -> None:
         maskings, width = self.sections.maskings, (WIDTH - 3) / 2
@@ -187,7 +189,10 @@ class Plates:
             axes.bar_label(drawn, fmt="{:z.2f}", padding=8, size=8)
             for row, (_, spread) in enumerate(bars):
                 axes.plot(spread or [], [row, row] if spread else [], color=INK)
-            axes.set_xlim(right=max(1, *(value for value, _ in bars)) * 1.2)
+            longest = max(1, *(value for value, _ in bars))
+            axes.set_xlim(right=longest)
+            axes.set_xticks([x for x in axes.get_xticks() if x <= longest + 1e-9])
+            axes.set_xlim(right=1.2 * longest)  # for the labels
             axes.set_xlabel(title, size=8)
         _label_rows(canvas, [own.label for own in maskings])
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from corex.concepts import Trace
 from corex.relations.counting import COUNTING
 from corex.relations.definitions import RELATIONS
-from corex.v1.theory_pb2 import SIGN_ANY, Literal, Rule
+from corex.v1.theory_pb2 import Literal, Rule
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.sentences import Wording
 from corex.verbalization.views.palette import COLOURS, NEUTRAL, Colour, palette, sought
@@ -91,7 +91,7 @@ class Illustrator:
         names = [name for name in dict.fromkeys(needed) if name in shown][:NEEDED]
         names += helping[: COUNTED - len(hindering)] + hindering
         relations = [
-            (own, self._in_words(own))
+            (own, self.book.wording.claim(own.relation, own.concepts))
             for own in (rule.literals if holding is None else holding)
             if own.relation in RELATIONS and not own.negated and set(own.concepts) <= set(names)
         ]
@@ -109,7 +109,3 @@ class Illustrator:
 
     def _mark(self, concept: str, exhibit: Exhibit, colour: Colour) -> Mark:
         return Mark(self.book.wording.short(concept), colour, exhibit.traces[concept])
-
-    def _in_words(self, literal: Literal) -> str:
-        bare = Literal(relation=literal.relation, concepts=literal.concepts, signs=[SIGN_ANY] * 2)
-        return self.book.wording.clauses([bare])[0]
