@@ -78,7 +78,7 @@ def namer():
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session, since Playwright keeps an event loop running in this thread."""
-    if not (chromium := next(filter(None, map(shutil.which, tools.BROWSERS)), None)):
+    if not (chromium := tools.browser()):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])

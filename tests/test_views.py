@@ -1,5 +1,6 @@
 """The views in a notebook, and as figures."""
 
+import gc
 import json
 import re
 import shutil
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import corex
-from corex.concepts import Trace
+from corex.concepts import Concepts, Trace
 from corex.relations.definitions import RELATIONS
 from corex.relations.scene import Scene
 from corex.v1.theory_pb2 import Rule
@@ -197,3 +198,15 @@ def test_figures_replace_only_their_own(red_run, tmp_path):
     corex.save_figures(red_run, tmp_path, format="pdf")
     assert [file.read_bytes()[:4] for file in tmp_path.glob("*.p*")] == [b"%PDF"] * len(names)
     assert "Give one of png" in cli("figures", red_run, "--out", tmp_path, "--format", "gif").stderr
+
+
+def test_a_view_leaves_no_frames_to_the_collector(saved_vote_run):
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(own) is Concepts for own in gc.get_objects())
+        corex.view(saved_vote_run, "concepts")
+        corex.relearn(saved_vote_run, forbid="c0")
+        assert sum(type(own) is Concepts for own in gc.get_objects()) == before
+    finally:
+        gc.enable()

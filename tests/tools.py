@@ -1,6 +1,7 @@
 """The outside programs that the tests run. `python -m tests.tools` gets them from conda-forge."""
 
 import asyncio
+import shutil
 import sys
 from pathlib import Path
 
@@ -15,13 +16,18 @@ PACKAGES = [
     "swi-prolog=9.2",
     "temporalio-cli=1.7",
 ]
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 def program(name):
     if not (file := PREFIX / "bin" / name).exists():
         raise FileNotFoundError(f"{name} is not installed. Run: python -m tests.tools")
     return file
+
+
+def browser():
+    """The system's Chromium, if there is one."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 async def install():

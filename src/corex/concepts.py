@@ -164,8 +164,8 @@ class Concepts:
         )
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact) -> "Concepts":
-        table, header = store.get_table(artifact, "heat")
+    def load(cls, store: Store, artifact: Artifact, keep: bool = False) -> "Concepts":
+        table, header = (store.kept_table if keep else store.get_table)(artifact, "heat")
         heat = np.frombuffer(b"".join(table["heat"].to_pylist()), np.uint8)
         return cls(
             frame=table["frame"].to_numpy(),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 from corex import inquiries
@@ -50,14 +51,15 @@ def save_figures(
     check_choice("format", format, FORMATS)
     check_folder(Path(out), FIGURES)
     desk = Desk(run, store, device)
-    plates = Plates(Casebook(study := desk.study(), desk.store))
-    for image in [images] if isinstance(images, str | os.PathLike) else images:
-        wanted, content = inquiries.view_of(None, image=image)
-        examining = (
-            None if content is None else inquiries.examine(study, content, desk.runner, True)
-        )
-        plates.ask(wanted, finish(examining) if examining else None)
-    files = plates.files(format)
+    with closing(Casebook(study := desk.study(), desk.store)) as book:
+        plates = Plates(book)
+        for image in [images] if isinstance(images, str | os.PathLike) else images:
+            wanted, content = inquiries.view_of(None, image=image)
+            if content is None:
+                plates.ask(wanted, None)
+            else:
+                plates.ask(wanted, finish(inquiries.examine(study, content, desk.runner, True)))
+        files = plates.files(format)
     index = {"format": FORMAT, FIGURES.listing: list(files)}
     write_folder(Path(out), FIGURES, {FIGURES.index: as_json(index), **files})
     return index

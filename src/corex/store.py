@@ -5,6 +5,7 @@ import json
 import os
 import re
 import stat
+import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 import platformdirs
 import pyarrow as pa
 import pyarrow.parquet as pq
+from cachetools import LRUCache, cached
 from google.protobuf.message import DecodeError, Message
 
 from corex.errors import InputError, MissingArtifactError, UnavailableError
@@ -22,6 +24,7 @@ from corex.paths import PathLike
 from corex.v1.common_pb2 import Artifact
 
 FORMAT = 1
+KEPT_BYTES = 128 * 2**20
 NETWORK_FILE = "network.safetensors"  # in the folder of a run or of a fitted model
 Stored = TypeVar("Stored", bound=Message)
 
@@ -55,6 +58,8 @@ class Store(ABC):
     def __init__(self) -> None:
         # By digest, what reads an artifact that lies outside the store.
         self.linked: dict[str, Callable[[], bytes]] = {}
+        self._kept: LRUCache = LRUCache(KEPT_BYTES, getsizeof=lambda entry: entry[0].nbytes)
+        self._keeping = threading.Lock()
 
     @abstractmethod
     def check(self) -> None:
@@ -128,6 +133,11 @@ class Store(ABC):
             raise _wrong_kind(artifact, f"a table with the column {column!r}") from error
         check_format(header["format"], f"The artifact {artifact.digest[:12]}")
         return table, header
+
+    def kept_table(self, artifact: Artifact, column: str) -> tuple[pa.Table, dict[str, Any]]:
+        """For one that later calls will want too, such as the views of one job."""
+        keeping = cached(self._kept, lambda own, column: (own.digest, column), self._keeping)
+        return keeping(self.get_table)(artifact, column)
 
 
 def checked_digest(artifact: Artifact) -> str:

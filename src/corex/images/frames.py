@@ -13,9 +13,9 @@ def save_frames(store: Store, frames: list[bytes], preprocessing: Preprocessing)
     return store.put_table(table, shape=frame_shape(preprocessing))
 
 
-def load_frames(store: Store, shard: Artifact) -> np.ndarray:
+def load_frames(store: Store, shard: Artifact, keep: bool = False) -> np.ndarray:
     """uint8 [frames, height, width, channels]."""
-    table, header = store.get_table(shard, "pixels")
+    table, header = (store.kept_table if keep else store.get_table)(shard, "pixels")
     pixels = bytearray().join(table["pixels"].to_pylist())
     return np.frombuffer(pixels, np.uint8).reshape(-1, *header["shape"])
 

@@ -26,8 +26,16 @@ class Dossier:
         for shards in (evidence.shards, evidence.concepts, evidence.facts):
             check_shards(shards, self.examples.shard.tolist())
         remember = partial(lru_cache, SHARDS_AT_HAND)
-        self._frames = remember()(lambda shard: load_frames(store, evidence.shards[shard]))
-        self._concepts = remember()(lambda shard: Concepts.load(store, evidence.concepts[shard]))
+        self._frames = remember()(
+            lambda shard: load_frames(store, evidence.shards[shard], keep=True)
+        )
+        self._concepts = remember()(
+            lambda shard: Concepts.load(store, evidence.concepts[shard], keep=True)
+        )
+
+    def close(self) -> None:
+        """Let go of the frames now, where a reference cycle would keep them for long."""
+        vars(self).clear()
 
     @cached_property
     def profiles(self) -> Profiles:

@@ -1,6 +1,7 @@
 """The verbalization stage: the documents of a run."""
 
 import json
+from contextlib import closing
 
 from corex.memory import remembered
 from corex.store import Store
@@ -16,7 +17,11 @@ PATHS_IN_FINDINGS = 20
 
 @remembered(VerbalizeResponse, version=7)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
-    book = Casebook(request.study, store)
+    with closing(Casebook(request.study, store)) as book:
+        return _documents(book, store)
+
+
+def _documents(book: Casebook, store: Store) -> VerbalizeResponse:
     changed = changes(book)
     result = describe_run(book, changed)
     if changed:

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import cache
 from itertools import islice
 
@@ -30,7 +31,12 @@ TRIES = 2  # images for each one in the sample, since some allow no edit
 
 @remembered(PlanVerificationResponse, version=1)
 def plan_verification(request: PlanVerificationRequest, store: Store) -> PlanVerificationResponse:
-    planner, theory = _Planner(request, store), request.theory
+    with closing(Dossier(request.evidence, store)) as dossier:
+        return _plan(request, dossier)
+
+
+def _plan(request: PlanVerificationRequest, dossier: Dossier) -> PlanVerificationResponse:
+    planner, theory = _Planner(request, dossier), request.theory
     usual = claims.usual_relations(theory, planner.cast, planner.problem)
     usual = list(islice(filter(planner.says_something, usual), MAX_USUAL + 1))
     standing = claims.stated_relations(theory.rules) + usual[:MAX_USUAL]
@@ -38,18 +44,18 @@ def plan_verification(request: PlanVerificationRequest, store: Store) -> PlanVer
     probes = [
         *map(planner.erasing, concepts),
         *(planner.breaking(index, standing) for index in range(len(standing))),
-        *map(planner.accusing, find_suspects(planner.dossier, concepts_of(theory))),
+        *map(planner.accusing, find_suspects(dossier, concepts_of(theory))),
     ]
     return PlanVerificationResponse(
-        probes=map(store.put_message, probes),
+        probes=map(dossier.store.put_message, probes),
         runnable=[index for index, probe in enumerate(probes) if probe.trials],
         untested=len(usual) > MAX_USUAL,
     )
 
 
 class _Planner:
-    def __init__(self, request: PlanVerificationRequest, store: Store) -> None:
-        self.request, self.dossier = request, Dossier(request.evidence, store)
+    def __init__(self, request: PlanVerificationRequest, dossier: Dossier) -> None:
+        self.request, self.dossier = request, dossier
         self.cast = claims.cast_of(request.theory, self.dossier)
         self.problem = claims.problem_of(self.dossier, self.cast)
         self.fit = self.dossier.examples.distinct(~self.dossier.examples.held_out)

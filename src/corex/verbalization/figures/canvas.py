@@ -22,6 +22,7 @@ STYLE: dict = {
     "text.parse_math": False,
     "text.usetex": False,
     "text.hinting": "none",  # so that words are as wide as they were measured
+    "savefig.facecolor": "white",
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
@@ -92,7 +93,8 @@ class Canvas:
 
     def saved(self, format: str) -> bytes:
         stream = io.BytesIO()
-        self.figure.savefig(stream, format=format, dpi=200, bbox_inches="tight", facecolor="white")
+        options: dict = {"pil_kwargs": {"compress_level": 2}} if format == "png" else {}
+        self.figure.savefig(stream, format=format, dpi=200, bbox_inches="tight", **options)
         return stream.getvalue()
 
 

@@ -59,10 +59,12 @@ class Sections:
         return self.cards_of(concepts_of(self.book.theory)[:CARDS])
 
     def tiles(self, cards: Iterable[Card]) -> Iterator[tuple[Card, Image.Image | None]]:
-        """One crop for each, if possible from an image that none before it is cut from."""
-        used: set[int] = set()
+        """One crop for each, if possible from an image of its own that has the decision it means."""
+        used, decided = set[int](), self.book.examples.decided
         for card in cards:
-            example = min(card.crops, key=used.__contains__, default=-1)
+            example = min(
+                card.crops, key=lambda own: (own in used, decided[own] != card.sought), default=-1
+            )
             used.add(example)
             yield card, card.crops.get(example)
 

@@ -1,6 +1,7 @@
 """The views as HTML: one at a time, or all together as the report."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -41,7 +42,12 @@ Link = Callable[..., str | None]  # from a view and its fields to an address, if
 
 
 def render_view(request: RenderRequest, store: Store) -> RenderResponse:
-    book, view = Casebook(request.study, store), request.view
+    with closing(Casebook(request.study, store)) as book:
+        seen = request.examined if request.HasField("examined") else None
+        return RenderResponse(html=_view(book, request.view, seen))
+
+
+def _view(book: Casebook, view: View, seen: ExamineResponse | None) -> str:
     if view.name not in VIEWS:
         raise InputError(f"There is no view {view.name[:50]!r}. Give one of {', '.join(VIEWS)}.")
     if view.concept or view.name == "concept":
@@ -51,9 +57,8 @@ def render_view(request: RenderRequest, store: Store) -> RenderResponse:
     if view.name == "images":
         values["selection"] = select(book, view)
     elif view.name == "image":
-        seen = request.examined if request.HasField("examined") else None
         values["answer"] = answer_for(values["sections"], view, seen)
-    return RenderResponse(html=render("view.html", **values))
+    return render("view.html", **values)
 
 
 def render_report(book: Casebook) -> str:
