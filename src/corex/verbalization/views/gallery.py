@@ -59,14 +59,14 @@ class Card:
         checks = self.book.verification.concepts if self.book.verification else ()
         return next((own.verdict for own in checks if own.concepts == [self.concept]), "")
 
-    @cached_property
+    def crop(self, example: int) -> Image.Image:
+        return crop(self.book.frame(example), self.book.regions(example, self.concept))
+
+    @property
     def crops(self) -> dict[int, Image.Image]:
         """By example, the best first."""
-        book = self.book
-        return {
-            int(example): crop(book.frame(example), book.regions(example, self.concept))
-            for example in reference_examples(book, self.concept, REFERENCES)
-        }
+        examples = reference_examples(self.book, self.concept, REFERENCES)
+        return {int(example): self.crop(example) for example in examples}
 
 
 def other_concepts(book: Casebook) -> list[str]:

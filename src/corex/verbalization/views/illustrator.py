@@ -17,7 +17,8 @@ from corex.verbalization.sentences import Wording
 from corex.verbalization.views.palette import COLOURS, NEUTRAL, Colour, palette, sought
 from corex.verbalization.views.pictures import Mark, Picture, picture
 
-COUNTED, NEEDED = 4, 8  # of a rule's concepts, the outlines in one picture
+# The outlines in one picture: of counted concepts of either kind, of both kinds, and of others.
+OF_A_KIND, COUNTED, NEEDED = 3, 4, 8
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ class Illustrator:
         counted = [name for name in shown if name not in needed]
         # The strongest of each colour, so that no two outlines look alike.
         helping = list({self.colour(c): c for c in counted[::-1] if c in wanted}.values())
-        helping.sort(key=counted.index)
-        hindering = [name for name in counted if name not in wanted]
+        helping = sorted(helping, key=counted.index)[:OF_A_KIND]
+        hindering = [name for name in counted if name not in wanted][:OF_A_KIND]
         hindering = hindering[: max(COUNTED // 2, COUNTED - len(helping))]
         names = [name for name in dict.fromkeys(needed) if name in shown][:NEEDED]
         names += helping[: COUNTED - len(hindering)] + hindering

@@ -59,14 +59,14 @@ class Sections:
         return self.cards_of(concepts_of(self.book.theory)[:CARDS])
 
     def tiles(self, cards: Iterable[Card]) -> Iterator[tuple[Card, Image.Image | None]]:
-        """One crop for each, if possible from an image of its own that has the decision it means."""
-        used, decided = set[int](), self.book.examples.decided
+        """One crop for each, if possible from an image of its own with the decision it means."""
+        book = self.book
+        unused = np.ones_like(book.examples.decided)
         for card in cards:
-            example = min(
-                card.crops, key=lambda own: (own in used, decided[own] != card.sought), default=-1
-            )
-            used.add(example)
-            yield card, card.crops.get(example)
+            keys = abs(card.relevance), book.examples.decided == card.sought, unused
+            best = book.best(card.relevance != 0, 1, [card.concept], *keys)
+            unused[best] = False
+            yield card, next(map(card.crop, best), None)
 
     def references(self, concept: str) -> list[Picture]:
         return [
