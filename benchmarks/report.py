@@ -24,7 +24,7 @@ def main(scratch):
         run = corex.explain(model, folder, target="face", max_literals=1, **options)
         seconds = run.result["seconds"]
         print(
-            f"{count} images: {len(run.report.encode()) / 1e6:.2f} MB in {seconds['report']:.1f} s, "
+            f"{count} images: {len(run.report.encode()) / 1e6:.2f} MB in {seconds['report']:.1f} s",
             f"of {sum(seconds.values()):.0f} s. A page of images takes",
             f"{median_seconds(3, corex.view, run, 'images', **options):.2f} s",
             flush=True,
