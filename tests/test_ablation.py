@@ -150,3 +150,9 @@ def test_learning_again_with_a_mask_explains_the_masked_model(vote_run, votes):
     assert again.result["changes"]["flipped"] == flipped == 42
     with pytest.raises(corex.InputError, match="no concept c9"):
         corex.relearn(vote_run, mask="c9")
+
+
+def test_what_a_mask_does_is_not_blamed_on_the_weights(vote_run):
+    assert "the mask may be the cause" in corex.relearn(vote_run, mask="c0").result["notes"][-1]
+    with pytest.raises(corex.InputError, match="With its mask, the model says 'no' on all 98"):
+        corex.relearn(vote_run, mask="c0,c1")

@@ -200,3 +200,28 @@ def test_its_command_learns_the_same_rules(votes, tmp_path, monkeypatch):
         again = json.loads(done.stdout)
         assert again["settings"] == first.result["settings"] | {"model_name": "RUN"}
         assert (again["rules"], again["images"]) == (first.rules, first.result["images"])
+
+
+def test_the_ablation_chart_draws_on_both_folders_and_spares_an_early_layer(tmp_path):
+    fit, held_out = toys.draw_votes(tmp_path / "a", 210), toys.draw_squares(tmp_path / "b", 40)
+    held_out.joinpath("red").rename(held_out / "no")  # so that no decision there is right
+    held_out.joinpath("plain").rename(held_out / "other")
+    options = {"target": "yes", "contrast": "no", "holdout_images": held_out}
+    last, early = (
+        corex.explain(toys.Vote(), fit, layer=own, **options) for own in ("later", "features")
+    )
+    assert last.result["ablation"]["held_out_f1"]["unmasked"] == 0
+    assert corex.ablate(last)["held_out_f1"]["unmasked"] == 0
+    assert [own.result["ablation"]["control"]["draws"] for own in (last, early)] == [20, 5]
+
+
+def test_a_concept_is_dashed_where_the_rule_at_hand_wants_it_absent(vote_run, votes):
+    result = json.loads((vote_run / "result.json").read_text())
+    absent = {"relation": "has_a", "concepts": ["c0"], "signs": ["any"], "negated": True}
+    present = absent | {"negated": False}
+    for rule, literals in zip(
+        result["rules"], ([absent], [present, present | {"concepts": ["c8"]}]), strict=True
+    ):
+        rule["literals"] = literals
+    (vote_run / "result.json").write_text(json.dumps(result))
+    assert 'class="outline dashed"' in corex.view(vote_run, image="yes/0_r.png").html

@@ -84,6 +84,10 @@ def test_a_concept_keeps_a_colour_that_no_other_in_its_rules_has():
     groups = [(0, 1, 2), (3, 4, 5), (6, 7, 0), (8, 1, 3, 9), (9, 10, 2)]
     colours = palette([Rule(literals=[literal("has_a", c) for c in own]) for own in groups])
     assert [len({colours[f"c{c}"] for c in own}) for own in groups] == list(map(len, groups))
+    rules = [Rule(literals=[literal("has_a", c) for c in own]) for own in ((0, 1, 2), (9, 1, 2))]
+    assert palette(rules[1:], rules[:1]).items() >= {
+        (c, palette(rules[:1])[c]) for c in ("c1", "c2")
+    }
 
 
 def test_images_can_be_chosen(saved_vote_run):
@@ -210,3 +214,23 @@ def test_a_view_leaves_no_frames_to_the_collector(saved_vote_run):
         assert sum(type(own) is Concepts for own in gc.get_objects()) == before
     finally:
         gc.enable()
+
+
+def test_a_count_is_explained_by_what_is_found_and_what_is_missing(vote_run):
+    result = json.loads((vote_run / "result.json").read_text())
+    count = {"relation": "at_least", "concepts": ["c0", "c1", "c2", "c6"], "count": 2}
+    count |= {"signs": ["pos", "any", "any", "any"], "absent": [False, False, True, True]}
+    result["rules"] = [{"literals": [count]}]
+    (vote_run / "result.json").write_text(json.dumps(result))
+
+    def text(path):
+        return " ".join(Page(corex.view(vote_run, image=path).html).text.split())
+
+    assert (
+        "✗ 1 of its 4 conditions holds, and it needs 2 ✓ absent, as wanted: c6 "
+        "✗ missing: c0 for yes, c1 ✗ found, but unwanted: c2"
+    ) in text("no/3_b.png")
+    assert "only because others are absent" not in text("yes/0_r.png")
+    count.update(concepts=["c1", "c1", "c2", "c6"])
+    (vote_run / "result.json").write_text(json.dumps(result))
+    assert "only because others are absent" in text("yes/0_r.png")

@@ -79,15 +79,16 @@ class LocalRunner(pipeline.Runner):
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
-        responses, unit = [], "image" if stage.sharded else "test"
+        # A sample's images are not known here, so it counts its shards.
+        sampled = stage is stages.PREDICT_MASKED and len(requests) < len(self.ends)
+        by_image = stage.sharded and not sampled
+        responses, unit = [], "image" if by_image else "test"
         # From the end, since a shard without a readable image drops out after decoding.
-        ends = self.ends[-len(requests) :] if stage.sharded else range(1, len(requests) + 1)
-        if stage is stages.PREDICT_MASKED:  # which may take only the first shards
-            ends = self.ends[: len(requests)]
-        total = ends[-1] if stage.sharded or len(requests) > 1 else None
+        ends = self.ends[-len(requests) :] if by_image else range(1, len(requests) + 1)
+        total = ends[-1] if by_image or len(requests) > 1 else None
         with (
             self.here.progress.stage(stage.label, total, unit) as bar,
-            watching(Watcher(bar.update)),
+            watching(Watcher(lambda images: bar.update(images * by_image))),
         ):
             for request, end in zip(requests, ends, strict=True):
                 responses.append(self.here.call(stage, request))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from corex import stages
 from corex.concepts import masking_notes
-from corex.induction.ablation import CONTROLS, SAMPLED_SHARDS
+from corex.induction.ablation import small_study
 from corex.induction.constraints import spelled
 from corex.induction.learners import learner_named
 from corex.induction.theories import concepts_of
@@ -154,7 +154,7 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
         stages.PREDICT_MASKED,
         [
             PredictMaskedRequest(prediction=_prediction(settings, shard), plan=planned.plan)
-            for shard in order.shards
+            for shard in [order.shards[index] for index in order.sample] or order.shards
         ],
     )
     scored = await run.one(
@@ -164,7 +164,7 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
             plan=planned.plan,
             margins=[response.margins for response in predictions],
             decision=settings.decision,
-            sampled=order.sampled,
+            sample=order.sample,
         ),
     )
     scored.ablation.notes.extend(masking_notes(settings.masks))
@@ -199,6 +199,7 @@ async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Evidenc
             margins=[response.margins for response in predictions],
             decision=decision,
             settings=split,
+            masks=settings.masks,
         ),
     )
     found = await run.each(
@@ -295,8 +296,8 @@ async def _settle(
     study.verification.CopyFrom(judged.verification)
     study.learned.CopyFrom(learned)
     if settings.verification.verify == "all" and concepts_of(study.theory):
-        shards = evidence.shards[:SAMPLED_SHARDS]
-        order = AblationOrder(study=study, shards=shards, controls=CONTROLS, sampled=True)
+        sample, controls = small_study(settings.layers, len(evidence.shards))
+        order = AblationOrder(study=study, shards=evidence.shards, controls=controls, sample=sample)
         study.ablation.CopyFrom(await ablate(order, run))
     return await verbalize(study, run)
 

@@ -106,6 +106,7 @@ def test_the_whole_journey(system, viewport, browser, request, votes, tmp_path):
 
         local = corex.explain(model, images, target="yes", contrast="no", seed=3)
         expect(shown(page, "summary")).to_contain_text("<i>Vote, on 98 images.")
+        first_job = page.url
         expect(open_tab(page, "Rules").locator(".sentence")).to_have_text(
             [f"{number}. {rule['text']}" for number, rule in enumerate(local.rules, 1)]
         )
@@ -155,10 +156,18 @@ def test_the_whole_journey(system, viewport, browser, request, votes, tmp_path):
         changes = shown(page, "changes")
         expect(changes.locator("#before")).to_contain_text(f"removed yes, if {CONCEPT_NAME} (c0)")
         expect(changes.locator("#now")).to_contain_text("new yes, if c3 is present.")
-        page.get_by_text("Back to the earlier job").click()
+        press(open_tab(page, "Tests"), "Test these rules")
+        expect(page.locator("#ablation")).to_contain_text("Those and the 3 of the rules")
+        press(open_tab(page, "Changes"), "Allow c0 again")
+        expect(page.locator("#now")).to_contain_text(f"new yes, if {CONCEPT_NAME} (c0)")
+        press(open_tab(page, "Rules").locator("table td:first-of-type + td:has(button)"), "Try")
+        expect(page.locator("#now .compared")).to_have_count(1)
+        page.goto(first_job)
         shown(page, "summary")
         press(open_tab(page, "Concepts").locator("#c0"), "Mask")
-        expect(shown(page, "changes")).to_contain_text("decides the other way on 42 images")
+        expect(shown(page, "changes")).to_contain_text(
+            "decides the other way on 42 images. It agreed with the folder names on 100.0%, and now"
+        )
         page.reload()
         expect(shown(page, "changes").locator("#now .compared")).to_have_text(
             ["kept yes, if c1 and c2 are present."]
@@ -173,9 +182,7 @@ def test_the_whole_journey(system, viewport, browser, request, votes, tmp_path):
         assert (result["images"], result["names"]) == (local.result["images"], {"c0": CONCEPT_NAME})
 
         page.get_by_role("link", name="Jobs").click()
-        expect(page.locator("#jobs li").first).to_contain_text(
-            "<i>VoteLearned again with c0 masked"
-        )
+        expect(page.locator("#jobs li").first).to_contain_text("<i>VoteNew rules with c0 masked")
         check_layout(page)
         press(page, "Sign out")
         expect(page.get_by_label("Token")).to_be_visible()
@@ -200,7 +207,7 @@ def test_a_job_on_picked_uploads_is_watched_and_cancelled(
         expect(page.locator("#status [aria-current]")).to_have_text("Finding concepts")
         check_layout(page)
         press(page, "Cancel")
-        expect(page.locator("#status h1")).to_have_text("Cancelled")
+        expect(page.locator("#standing")).to_have_text("Cancelled")
         job = next(client.jobs())
         assert (job.request.model, job.creator, job.state) == (model.id, "audit", 5)
         press(page, "Delete this job")
@@ -227,6 +234,9 @@ def test_what_goes_wrong_is_said(browser, served, start_job, tmp_path):
         page.get_by_label("Layer").fill("fc")
         press(page, "Start")
         expect(page.locator("#status")).to_contain_text(re.compile("Failed.*Name a module", re.S))
+        page.get_by_text("Change it and start again").click()
+        expect(page.get_by_label("Layer")).to_have_value("fc")
+        expect(page.get_by_label("Why does it say")).to_have_value("red")
         page.goto(f"{served.url}/#job=none")
         refused("There is no job 'none'")
         page.goto(f"{served.url}/#job={job}&view=new")
@@ -238,3 +248,25 @@ def test_what_goes_wrong_is_said(browser, served, start_job, tmp_path):
         page.get_by_label("Token").fill(cluster.TOKEN)
         press(page, "Sign in")
         shown(page, "rules")
+
+
+def test_a_late_answer_does_not_replace_a_later_one(browser, served, start_job, squares):
+    held = []
+    with corex.Client(served.url, cluster.TOKEN) as client, tab(browser, origin=served.url) as page:
+        job = client.finish(start_job(client)).id
+        page.goto(link_of(served))
+        page.wait_for_selector("#jobs a")
+        page.route(re.compile("caption=0.png|/names"), lambda route: held.append(route))
+        page.goto(f"{served.url}/#job={job}&view=new")
+        for file in ("plain/0.png", "red/1.png"):
+            page.get_by_label("A new image").set_input_files(squares / file)
+        expect(shown(page, "image")).to_contain_text("The model says red")
+        held.pop().continue_()
+        page.wait_for_timeout(500)
+        expect(shown(page, "image")).to_contain_text("The model says red")
+
+        open_tab(page, "Concepts").get_by_label("Name for c0").fill("ruby")
+        page.keyboard.press("Enter")
+        open_tab(page, "Rules")
+        held.pop().continue_()
+        expect(shown(page, "rules")).to_contain_text("ruby (c0)")

@@ -19,7 +19,7 @@ USERS = [("ci", "one"), ("audit", "two")]
 
 def test_a_session_needs_both_halves_and_its_users_token():
     sessions = Sessions(USERS, LINK_SECONDS)
-    (cookie, proof), (_, other) = sessions.open("two"), sessions.open("two")
+    (_, cookie, proof), (*_, other) = sessions.open("two"), sessions.open("two")
     assert Sessions(USERS[::-1], None).token(cookie, proof) == "two"  # as at another replica
     assert Sessions([("audit", "changed")], None).token(cookie, proof) is None
     for halves in [
@@ -38,7 +38,7 @@ def test_a_session_needs_both_halves_and_its_users_token():
 def test_links_and_sessions_end(monkeypatch):
     sessions, start = Sessions(USERS, LINK_SECONDS), time.time()
     key = sessions.link_key()
-    halves = sessions.open(key)
+    halves = sessions.open(key)[1:]
     monkeypatch.setattr(time, "time", lambda: start + LINK_SECONDS + 5)
     assert sessions.token(*halves) == "one"
     with pytest.raises(TokenError):
@@ -53,6 +53,7 @@ def test_the_cookie_and_the_link_are_no_tokens(served):
         assert http.get("/v1/jobs", headers=bearer(key)).status_code == 401
         assert http.post("/session", headers=bearer(SERVICE_TOKEN)).status_code == 401
         answer = http.post("/session", headers=bearer(key))
+        assert served.records(method="SignIn", user="ci", outcome="OK")
         flags = answer.headers["set-cookie"].lower().split("; ")
         assert ({"httponly", "samesite=strict"} <= {*flags}, "secure" in flags) == (True, False)
         assert TOKEN not in answer.text + answer.headers["set-cookie"] + key

@@ -11,7 +11,9 @@ from corex.errors import CorexError
 from corex.images.folder import PICTURE_SUFFIX
 from corex.verbalization.views.rendering import render
 from corex_services.gateway.sessions import SESSION_SECONDS, Sessions
+from corex_services.shell import logs
 from corex_services.shell.http_server import refusal
+from corex_services.shell.metrics import observed
 
 PROOF = "corex-proof"
 # Not from mimetypes, which takes a wrong one for scripts from the registry of some Windows systems.
@@ -59,7 +61,8 @@ class Page:
         """No other site can send this header, so none can sign a browser in."""
         secret = request.headers.get("authorization", "").partition(" ")[2].strip()
         try:
-            cookie, proof = self.sessions.open(secret)
+            with observed("gateway", "SignIn"):
+                logs.current()["user"], cookie, proof = self.sessions.open(secret)
         except CorexError as error:
             return refusal(error)
         response = JSONResponse({"proof": proof}, headers={"Cache-Control": "no-store"})

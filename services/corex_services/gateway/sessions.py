@@ -19,14 +19,15 @@ LINK_SECONDS, SESSION_SECONDS = 3600, 24 * 3600
 
 class Sessions:
     def __init__(self, named: Sequence[tuple[str, str]], link_seconds: int | None) -> None:
-        self._tokens, self._link_seconds = [token for _, token in named], link_seconds
+        self._names, self._link_seconds = {token: name for name, token in named}, link_seconds
+        self._tokens = list(self._names)
 
     def link_key(self) -> str:
         """It signs the first user in, and is of no use as a token."""
         return _signer(self._tokens[0], "link").dumps("")
 
-    def open(self, secret: str) -> tuple[str, str]:
-        """The cookie and the proof, for a user's token or a link's key."""
+    def open(self, secret: str) -> tuple[str, str, str]:
+        """The user's name, the cookie and the proof, for a user's token or a link's key."""
         own = (token for token in self._tokens if _hash(token) == _hash(secret))
         if not (token := next(own, None) or self._signed(secret, "link", "", self._link_seconds)):
             raise TokenError(
@@ -34,7 +35,7 @@ class Sessions:
                 "link that `corex serve` printed at its last start."
             )
         proof = secrets.token_urlsafe(32)
-        return _signer(token, "session").dumps(_hash(proof)), proof
+        return self._names[token], _signer(token, "session").dumps(_hash(proof)), proof
 
     def token(self, cookie: str, proof: str) -> str | None:
         return self._signed(cookie, "session", _hash(proof), SESSION_SECONDS)

@@ -26,8 +26,9 @@ def ablation(study: Document) -> Iterator[str]:
     yield ""
     yield f"{'Masked':<22} {'F1':>6} {'held out':>9} {'margin shift':>13}"
     for key, label in _MASKINGS.items():
-        f1, held_out, shift = (study[name][key] for name in ("f1", "held_out_f1", "margin_shift"))
-        yield f"{label:<22} {f1:6.3f} {held_out:9.3f} {shift:+z13.2f}"
+        f1, shift = study["f1"][key], study["margin_shift"][key]
+        held_out = f"{study['held_out_f1'][key]:.3f}" if "held_out_f1" in study else "none"
+        yield f"{label:<22} {f1:6.3f} {held_out:>9} {shift:+z13.2f}"
     yield ""
     yield (
         f"The control is the mean of {control['draws']} draws of {control['concepts']} from the "

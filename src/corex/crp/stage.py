@@ -64,7 +64,7 @@ class Subject:
         return networks.derived(self.network, key, derive)
 
 
-@remembered(PrepareResponse, version=3)
+@remembered(PrepareResponse, version=4)
 @plain_torch()
 def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> PrepareResponse:
     """Refuses now what would fail minutes later."""
@@ -83,6 +83,7 @@ def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> Pr
                 node=node.name,
                 channel_count=node.shape[1],
                 blind=is_blind(network, node),
+                last=node.name == layer_node(network, default_layer(network)).name,
             )
             for name, (node, _) in zip(names, engines, strict=True)
         ],

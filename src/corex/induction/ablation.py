@@ -1,6 +1,7 @@
 """The masking study: which concepts to mask, and what that does to the model's decisions."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +25,16 @@ from corex.v1.inference_pb2 import ConceptCounts, MaskingPlan
 
 CONTROLS, MAX_CONTROLS = 20, 200
 MAX_CHANNELS = 2**17
-SAMPLED_SHARDS = 4  # for a report's chart; shards go by the files' hashes, and so are random
+
+
+def small_study(layers: Sequence[Layer], shards: int) -> tuple[list[int], int]:
+    """The shards and the number of controls for a report's chart.
+
+    Shards go by their files' hashes, and a held-out folder's come last. Each control repeats all
+    that lies above the layer, so an early layer gets fewer.
+    """
+    count, controls = (4, CONTROLS) if all(layer.last for layer in layers) else (2, 5)
+    return np.unique(np.linspace(0, shards - 1, count).round().astype(int)).tolist(), controls
 
 
 def plan_ablation(request: PlanAblationRequest, store: Store) -> PlanAblationResponse:
@@ -68,12 +78,12 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
     examples = Examples.load(store, store.get_message(request.evidence, Evidence).examples)
     plan = store.get_message(request.plan, MaskingPlan)
     labels = examples.labels(request.decision)
-    if request.sampled and request.margins:
-        sample = examples.shard < len(request.margins)
-        examples, labels = (
-            examples.select(sample),
-            labels and (labels[0][sample], labels[1][sample]),
-        )
+    if request.sample:
+        among = np.isin(examples.shard, request.sample)
+        if not among.any() or list(request.sample) != sorted({*request.sample}):
+            raise InputError("The sample is malformed. Give some shards' indices in rising order.")
+        examples, labels = examples.select(among), labels and (labels[0][among], labels[1][among])
+        examples = replace(examples, shard=np.searchsorted(request.sample, examples.shard))
     check_shards(request.margins, examples.shard.tolist())
     shards = [store.get_table(own, "margins")[0]["margins"].to_numpy() for own in request.margins]
     rows = np.array([len(shard) for shard in shards])[examples.shard]
@@ -84,7 +94,7 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
 
     decided = examples.decided
     truth, labelled = labels or (decided, np.ones_like(decided))
-    f1 = _f1(margins > 0, truth, labelled)
+    f1, held_out = _f1(margins > 0, truth, labelled), labelled & examples.held_out
     shift = ((margins - examples.margin) * np.where(decided, 1, -1)).mean(1)
     sizes = [sum(len(mask.channels) for mask in variant.masks) for variant in plan.variants]
     ablation = Ablation(
@@ -98,7 +108,7 @@ def score_ablation(request: ScoreAblationRequest, store: Store) -> ScoreAblation
         concepts=plan.concepts,
         images=len(decided),
         f1=_scores(f1),
-        held_out_f1=_scores(_f1(margins > 0, truth, labelled & examples.held_out)),
+        held_out_f1=_scores(_f1(margins > 0, truth, held_out)) if held_out.any() else None,
         margin_shift=_scores(shift),
         margin=abs(examples.margin).mean(),
         control=Ablation.Control(

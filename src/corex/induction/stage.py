@@ -43,6 +43,12 @@ def split(request: SplitRequest, store: Store) -> SplitResponse:
     groups = find_groups(images, request.settings.groups)
     held_out = np.ones(len(images), bool)
     if request.HasField("settings"):
+        if request.masks and len({*(margin > 0)}) == 1:
+            side = request.decision.target.name if margin[0] > 0 else rival_name(request.decision)
+            raise InputError(
+                f"With its mask, the model says {side!r} on all {len(margin)} images, so there is "
+                "no rule to learn. Mask fewer concepts, or forbid them instead."
+            )
         _check_both_sides(margin > 0, request.decision, "images")
         held_out = hold_out(images, (margin > 0).astype(int), groups, request.settings)
         _check_both_sides(margin[~held_out] > 0, request.decision, "images that are not held out")

@@ -149,16 +149,18 @@ class SkippedImage(_message.Message):
     def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Layer(_message.Message):
-    __slots__ = ("name", "node", "channel_count", "blind")
+    __slots__ = ("name", "node", "channel_count", "blind", "last")
     NAME_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_COUNT_FIELD_NUMBER: _ClassVar[int]
     BLIND_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
     name: str
     node: str
     channel_count: int
     blind: bool
-    def __init__(self, name: _Optional[str] = ..., node: _Optional[str] = ..., channel_count: _Optional[int] = ..., blind: _Optional[bool] = ...) -> None: ...
+    last: bool
+    def __init__(self, name: _Optional[str] = ..., node: _Optional[str] = ..., channel_count: _Optional[int] = ..., blind: _Optional[bool] = ..., last: _Optional[bool] = ...) -> None: ...
 
 class Mask(_message.Message):
     __slots__ = ("layer", "channels")

@@ -40,16 +40,18 @@ class SplitSettings(_message.Message):
     def __init__(self, holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class SplitRequest(_message.Message):
-    __slots__ = ("dataset", "margins", "decision", "settings")
+    __slots__ = ("dataset", "margins", "decision", "settings", "masks")
     DATASET_FIELD_NUMBER: _ClassVar[int]
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
     dataset: _common_pb2.Artifact
     margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     decision: _common_pb2.Decision
     settings: SplitSettings
-    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[SplitSettings, _Mapping]] = ...) -> None: ...
+    masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
+    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[SplitSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class SplitResponse(_message.Message):
     __slots__ = ("examples",)
@@ -197,18 +199,18 @@ class PlanAblationResponse(_message.Message):
     def __init__(self, plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class ScoreAblationRequest(_message.Message):
-    __slots__ = ("evidence", "plan", "margins", "decision", "sampled")
+    __slots__ = ("evidence", "plan", "margins", "decision", "sample")
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
-    SAMPLED_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     evidence: _common_pb2.Artifact
     plan: _common_pb2.Artifact
     margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     decision: _common_pb2.Decision
-    sampled: bool
-    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., sampled: _Optional[bool] = ...) -> None: ...
+    sample: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., plan: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., sample: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ScoreAblationResponse(_message.Message):
     __slots__ = ("ablation",)

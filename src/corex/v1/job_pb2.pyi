@@ -89,16 +89,16 @@ class Study(_message.Message):
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ..., verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., learned: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ...) -> None: ...
 
 class AblationOrder(_message.Message):
-    __slots__ = ("study", "shards", "controls", "sampled")
+    __slots__ = ("study", "shards", "controls", "sample")
     STUDY_FIELD_NUMBER: _ClassVar[int]
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     CONTROLS_FIELD_NUMBER: _ClassVar[int]
-    SAMPLED_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     study: Study
     shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     controls: int
-    sampled: bool
-    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ..., sampled: _Optional[bool] = ...) -> None: ...
+    sample: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., controls: _Optional[int] = ..., sample: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SuggestionOrder(_message.Message):
     __slots__ = ("study", "request")

@@ -1,7 +1,7 @@
 """Why the rules decide as they do on one image, and what it lacks for the other decision."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,18 +95,24 @@ class Checker:
             return self.wording.clauses([literal]) if holds else self._obstacles(literal)
         if literal.negated:
             return self.wording.clauses([literal if holds else opposite(literal)])
+        met = [own for own in conditions(literal) if self._holds(own)]
+        unmet = [own for own in conditions(literal) if own not in met]
+        language = self.wording.language
         if holds:
-            return self.met(literal)
-        unmet = [own for own in conditions(literal) if not self._holds(own)]
-        lacking = literal.count - len(literal.concepts) + len(unmet)
-        return [self.wording.tally(self.wording.language.too_few, unmet, lacking, literal)]
+            return [self.wording.tally(language.enough, met, len(met), literal)]
+        return [self.wording.tally(language.too_few, unmet, literal.count - len(met), literal)]
 
-    def met(self, literal: Literal) -> list[str]:
-        """A clause on those conditions of a count that hold, if any do."""
-        counts = literal.relation == COUNTING and not literal.negated
-        met = [own for own in conditions(literal) if counts and self._holds(own)]
-        words = self.wording.language.enough
-        return [self.wording.tally(words, met, len(met), literal)] if met else []
+    def findings(self, literal: Literal, holds: bool) -> Iterator[tuple[bool, str]]:
+        """As `reasons`, each with whether it helps, and with a count's conditions in groups."""
+        if literal.relation != COUNTING or literal.negated:
+            yield from ((holds, reason) for reason in self.reasons(literal, holds))
+            return
+        wording, kinds = self.wording, [(x.negated, self._holds(x)) for x in conditions(literal)]
+        met = sum(helps for _, helps in kinds)
+        yield holds, replace(wording, brief=True).tally(wording.language.enough, [], met, literal)
+        for kind, words in wording.language.findings.items():
+            if own := [x for x, its in zip(conditions(literal), kinds, strict=True) if its == kind]:
+                yield kind[1], wording.text(words).format(wording.signed_concepts(own))
 
     def _obstacles(self, literal: Literal) -> Iterator[str]:
         """One clause for each thing that would have to change."""

@@ -24,6 +24,8 @@ class Language:
     verbs: tuple[str, str]  # for one condition, and for several
     enough: str
     too_few: str
+    # What counted conditions are headed by: by whether they want absence, and whether they hold.
+    findings: dict[tuple[bool, bool], str]
     predicate: tuple[str, str, str]  # of a domain theory, by its number of concepts
     negation: str
     no_region: str
@@ -67,6 +69,12 @@ LANGUAGES = {
         verbs=("holds", "hold"),
         enough="{number} of its {size} conditions {verb} ({conditions}), and it needs {count}",
         too_few="it needs {number} more of these conditions ({conditions})",
+        findings={
+            (False, True): "found: {}",
+            (True, True): "absent, as wanted: {}",
+            (False, False): "missing: {}",
+            (True, False): "found, but unwanted: {}",
+        },
         predicate=("{name} holds", "{name} holds for {a}", "{name} holds for {a} and {b}"),
         negation="it is not true that {}",
         no_region="{} has no region",
@@ -108,6 +116,12 @@ LANGUAGES = {
         verbs=("gilt", "gelten"),
         enough="{number} ihrer {size} Bedingungen {verb} ({conditions}) und sie {count} braucht",
         too_few="sie noch {number} dieser Bedingungen braucht ({conditions})",
+        findings={
+            (False, True): "gefunden: {}",
+            (True, True): "fehlt, wie verlangt: {}",
+            (False, False): "fehlt: {}",
+            (True, False): "gefunden, aber unerwünscht: {}",
+        },
         predicate=("{name} gilt", "{name} für {a} gilt", "{name} für {a} und {b} gilt"),
         negation="nicht zutrifft, dass {}",
         no_region="{} keinen Bereich hat",

@@ -6,11 +6,11 @@ from google.protobuf.message import Message
 
 from corex.concepts import masking_notes
 from corex.induction.constraints import Constraints
-from corex.induction.examples import Outcomes
+from corex.induction.examples import Examples, Outcomes
 from corex.induction.theories import concepts_of, is_weighted, sign_word
 from corex.relations.counting import COUNTING, conditions
 from corex.store import FORMAT
-from corex.v1.common_pb2 import Dataset
+from corex.v1.common_pb2 import Dataset, Decision
 from corex.v1.theory_pb2 import Literal, Theory
 from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
@@ -19,6 +19,7 @@ from corex.verbalization.prolog import clause
 from corex.verbalization.verdicts import Document, shortcut_notes, verification_notes
 
 SUSPECT_ACCURACY = 0.7
+_USUAL_CAUSES = "check the class indices, the weights and the preprocessing"
 
 
 def document(message: Message) -> Document:
@@ -126,10 +127,14 @@ def _describe_literal(literal: Literal) -> Document:
 
 
 def model_accuracy(book: Casebook) -> float | None:
-    if not (labels := book.examples.labels(book.settings.decision)):
+    return accuracy_of(book.examples, book.settings.decision)
+
+
+def accuracy_of(examples: Examples, decision: Decision) -> float | None:
+    if not (labels := examples.labels(decision)):
         return None
     truth, labelled = labels
-    return float((book.examples.decided == truth)[labelled].mean())
+    return float((examples.decided == truth)[labelled].mean())
 
 
 def run_notes(book: Casebook) -> list[str]:
@@ -158,8 +163,8 @@ def run_notes(book: Casebook) -> list[str]:
     notes += masking_notes(book.settings.masks)
     if (tries := len(book.evidence.tries)) > 1:
         notes.append(
-            f"These held-out images have scored {tries} choices of settings. If you pick the best "
-            "of them, its fidelity flatters. Applying the rules to new images gives a clean figure."
+            f"{tries} choices of settings have been tried on these held-out images, so the best of "
+            "them looks a little better than it is. New images would give a clean figure."
         )
     if theory.rules and fidelity.low <= fidelity.majority:
         notes.append(
@@ -167,9 +172,9 @@ def run_notes(book: Casebook) -> list[str]:
             "commoner decision. More images, of both classes, would tell."
         )
     if accuracy is not None and accuracy < SUSPECT_ACCURACY:
+        cause = "the mask may be the cause" if book.settings.masks else _USUAL_CAUSES
         notes.append(
             f"The model agrees with the folder names on only {accuracy:.0%} of the images. The "
-            "rules explain its decisions, right or wrong; check the class indices, the weights "
-            "and the preprocessing."
+            f"rules explain its decisions, right or wrong; {cause}."
         )
     return notes

@@ -113,6 +113,18 @@ class Wording:
             conditions=self.text(", ").join(each),
         )
 
+    def signed_concepts(self, literals: Iterable[Literal]) -> str:
+        """The concepts of presence literals, each with its sign if it has one."""
+        forms = {
+            sign: words for (sign, absent), words in self.language.conditions.items() if not absent
+        }
+        return self.text(", ").join(
+            self.text((forms | {SIGN_ANY: "{concept}"})[own.signs[0]]).format(
+                concept=self._shown(own.concepts[0]), target=self.side(True)
+            )
+            for own in literals
+        )
+
     def _name(self, concept: str) -> str:
         suggested = self.suggestions.get(concept, Suggestion()).name
         return self.names.get(concept) or (suggested and f"{suggested}?")

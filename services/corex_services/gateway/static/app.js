@@ -19,7 +19,7 @@ async function route() {
   }
   for (const own of document.querySelectorAll(".member")) own.hidden = !signedIn();
   if (!signedIn()) showSignIn();
-  else await (job ? showJob(job, fields, signal) : showHome(signal)).catch(report);
+  else await (job ? showJob(job, fields, signal) : showHome(fields.again, signal)).catch(report);
 }
 
 function showSignIn() {
@@ -41,5 +41,12 @@ addEventListener("trouble", ({ detail: error }) => {
 });
 find("#alert button").onclick = () => (find("#alert").hidden = true);
 find("#sign-out").onclick = action(() => signOut().finally(route));
+// Or a file that is dropped beside its field would take the page's place.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => {
+    const intoField = event.target.matches("input[type=file]") && !find("#tabs");
+    if (event.dataTransfer.types.includes("Files") && !intoField) event.preventDefault();
+  });
+}
 addEventListener("hashchange", route);
 route();

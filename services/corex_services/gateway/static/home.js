@@ -8,7 +8,7 @@ import { followUp, state, title } from "./words.js";
 const REFRESH_SECONDS = 2;
 const when = (own) => new Date(own.create_time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export async function showHome(signal) {
+export async function showHome(again, signal) {
   const [models, datasets] = await Promise.all(["models", "datasets"].map((own) => listAll(own, signal)));
   show("home", "CoReX");
   const addModel = picker("model", models, (own) => own.name, aboutModel);
@@ -22,7 +22,18 @@ export async function showHome(signal) {
     });
   }
   find("#new-job").onsubmit = action(start);
+  if (again) fillIn((await call("GET", ["jobs", again], { signal })).request);
   await listJobs(signal);
+}
+
+function fillIn({ options = {}, ...question }) {
+  for (const [name, value] of Object.entries({ ...question, ...options })) {
+    const field = find("#new-job").elements[name];
+    if (!field || (field.options && ![...field.options].some((own) => own.value === value))) continue;
+    field.value = value;
+    field.dispatchEvent(new Event("change"));
+    if (name in options && field.value) find("#options").open = true;
+  }
 }
 
 // Fills a list of uploads, and gives a function that adds to it.

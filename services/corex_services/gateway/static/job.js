@@ -2,7 +2,7 @@
 
 import { call, request, watch } from "./api.js";
 import { action, element, find, link, pause, report, show } from "./dom.js";
-import { earlier, followUp, state, step, STEPS, title } from "./words.js";
+import { doesAll, earlier, followUp, state, step, STEPS, title } from "./words.js";
 
 const TABS = {
   summary: "Summary",
@@ -22,8 +22,14 @@ const DOCUMENTS = ["report.html", "result.json", "theory.pl"];
 
 let open = null; // the job that is on the screen, once it has findings
 let dropped = null; // a file that waits for its view
+let reload = null; // for the view that is on the screen
+let asking = new AbortController(); // for the last view that was asked for, which alone counts
 
 export async function showJob(id, { view = "summary", ...query }, signal) {
+  signal.onabort = () => {
+    asking.abort();
+    reload = null;
+  };
   if (open?.id !== id || !find("#tabs")) {
     open = null;
     show("job", "CoReX");
@@ -32,17 +38,18 @@ export async function showJob(id, { view = "summary", ...query }, signal) {
     open = job;
   }
   showTabs(open, TAB_OF[view] ?? view);
-  const load = (method, name, options) => fill(id, call(method, ["jobs", id, "views", name], { ...options, signal }));
-  const reload = () => load("GET", view, { query: { ...query, controls: true } });
-  listen(id, reload, signal);
+  listen(id, signal);
   find("#drop").hidden = view !== "new";
   if (view !== "new") {
+    reload = () => fill(id, "GET", view, { query: { ...query, controls: true } });
     await reload();
-    return scrollTo(0, 0);
+    return scrollTo(0, history.state?.top ?? 0);
   }
-  const ask = (body) => load("POST", "image", { body, query: { caption: body.name, controls: true } });
+  const ask = (body) => fill(id, "POST", "image", { body, query: { caption: body.name, controls: true } });
   find("#drop input").onchange = action(async ({ target }) => target.files[0] && ask(target.files[0]));
+  find("#drop input").value = "";
   find("#view").replaceChildren();
+  find("#view").ariaBusy = "false";
   const file = dropped;
   dropped = null;
   if (file) await ask(file);
@@ -64,7 +71,7 @@ async function follow(id, signal) {
     } catch (error) {
       if (![0, 502, 503, 504].includes(error.status)) throw error;
       find("#status").hidden = false;
-      find("#status p").textContent = `${error.message} Trying again.`;
+      find("#detail").textContent = `${error.message} Trying again.`;
       await pause(1);
     }
   }
@@ -78,16 +85,18 @@ function showStatus(job) {
   find("#job-origin").replaceChildren();
   if (before) find("#job-origin").append(`${followUp(job)}. `, element("a", { href: link({ job: before }) }, "Back to the earlier job"));
   find("#status").hidden = Boolean(job.findings);
-  find("#status h1").textContent = state(job);
+  find("#standing").textContent = state(job);
   bar.hidden = find("#cancel").hidden = Boolean(job.end_time);
   find("#delete").hidden = !job.end_time || job.state === "JOB_STATE_SUCCEEDED";
+  find("#again").hidden = find("#delete").hidden || Boolean(before);
+  find("#again").href = link({ again: job.id });
   if (total > 1) bar.value = done / total;
   else bar.removeAttribute("value");
   const item = ([words], index) => element("li", { ariaCurrent: index === step(job) ? "step" : null }, words);
-  find("#status ol").replaceChildren(...(step(job) < 0 ? [] : STEPS.map(item)));
+  find("#status ol").replaceChildren(...(step(job) < 0 || !doesAll(job) ? [] : STEPS.map(item)));
   const figures = job.ablation || job.repair ? `Its figures are at /v1/jobs/${job.id}.` : "";
   const running = `${total > 1 ? `${done} of ${total} parts of this step are done. ` : ""}The job goes on if you leave this page.`;
-  find("#status p").textContent = job.error?.message || problem || (job.end_time ? figures : running);
+  find("#detail").textContent = job.error?.message || problem || (job.end_time ? figures : running);
   const files = job.artifacts.filter((name) => job.repair || DOCUMENTS.includes(name));
   const button = (name) => element("button", { type: "button", onclick: action(() => download(job, name)) }, name);
   find("#files").hidden = !files.length;
@@ -111,11 +120,13 @@ function showTabs(job, current) {
   find("#tabs").hidden = false;
 }
 
-async function fill(id, answer) {
+async function fill(id, method, name, options) {
   const view = find("#view");
+  asking.abort();
+  asking = new AbortController();
   view.ariaBusy = "true";
   try {
-    view.innerHTML = (await answer).html;
+    view.innerHTML = (await call(method, ["jobs", id, "views", name], { ...options, signal: asking.signal })).html;
   } catch (error) {
     if (error.name === "AbortError") throw error; // the next view is on its way
     view.replaceChildren(); // or the last one would pass for the answer
@@ -126,7 +137,7 @@ async function fill(id, answer) {
 }
 
 // To the controls in a view, and to an image that is dropped anywhere.
-function listen(id, reload, signal) {
+function listen(id, signal) {
   const on = (target, type, listener) => target.addEventListener(type, listener, { signal });
   const startFollowUp = action(async ({ target: { dataset } }) => {
     const json = { [dataset.followUp]: { ...JSON.parse(dataset.wishes), job: id } };
@@ -139,18 +150,17 @@ function listen(id, reload, signal) {
     await call("POST", ["jobs", id, "names"], { json: { names: [{ concept, name: fields.name }] } });
     const typed = [...document.querySelectorAll("form[data-concept]")]
       .filter((own) => own !== form && own.elements.name.value !== own.elements.name.defaultValue);
-    await reload();
+    await reload?.();
     const input = (own) => find(`form[data-concept="${CSS.escape(own.dataset.concept)}"] input`);
-    for (const own of typed) input(own).value = own.elements.name.value;
+    for (const own of typed.filter(input)) input(own).value = own.elements.name.value;
     input(form)?.focus({ preventScroll: true });
   });
   on(find("#view"), "click", (event) => event.target.dataset.followUp && startFollowUp(event));
+  on(find("#view"), "click", () => history.replaceState({ top: scrollY }, "")); // for the way back
   on(find("#view"), "submit", submit);
   on(find("#view"), "change", ({ target }) => target.matches("select") && target.form.requestSubmit());
-  on(window, "dragover", (event) => event.preventDefault());
   on(window, "drop", (event) => {
     if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
     [dropped] = event.dataTransfer.files;
     history.pushState(null, "", link({ job: id, view: "new" }));
     dispatchEvent(new HashChangeEvent("hashchange"));

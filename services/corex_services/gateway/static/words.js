@@ -9,21 +9,22 @@ export const STEPS = [
   ["Finding concepts", "concepts"],
   ["Relating them in space", "relations"],
   ["Learning rules", "induction"],
-  ["Testing the rules against the model", "verification", "evaluation", "ablation", "masking"],
+  ["Testing the rules", "verification", "evaluation", "ablation", "masking"],
   ["Writing the report", "report"],
 ];
 const OTHER_STAGES = { names: "Suggesting names", repair: "Repairing the model" };
 const ENDS = { JOB_STATE_SUCCEEDED: "Done", JOB_STATE_FAILED: "Failed", JOB_STATE_CANCELLED: "Cancelled" };
 const FOLLOW_UPS = {
-  relearn: "Learned again",
-  verify: "Tested",
-  suggest: "With suggested names",
+  relearn: "New rules",
+  verify: "A test of the rules",
+  suggest: "Suggested names",
   ablate: "A masking study",
   repair: "A repair",
 };
 
 const kind = (job) => Object.keys(FOLLOW_UPS).find((name) => job.request[name]);
 export const earlier = (job) => job.request[kind(job)]?.job;
+export const doesAll = (job) => !kind(job) || job.request.relearn?.mask.length > 0;
 export const step = (job) => STEPS.findIndex((own) => own.includes(job.progress?.stage));
 export const state = (job) => ENDS[job.state] ?? STEPS[step(job)]?.[0] ?? OTHER_STAGES[job.progress?.stage] ?? "Waiting to start";
 

@@ -97,7 +97,7 @@ class Plates:
         if book.verification:
             shortcuts = len(book.verification.shortcuts) or "none"
             tested = verdicts.tally(document(book.verification))
-            canvas.write(f"{tested} Shortcuts found: {shortcuts}.".strip())
+            canvas.write(f"{tested} Stamps, borders and fixed marks found: {shortcuts}.".strip())
 
     def _shortcut(self, shortcut: Document, pictures: list[Picture], canvas: Canvas) -> None:
         canvas.write(f"Shortcut: {verdicts.suspects(shortcut)}", 12, weight="bold")

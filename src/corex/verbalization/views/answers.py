@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from corex.v1.verbalization_pb2 import Explanation
 from corex.verbalization.contrast import Case, Checker, explain
 from corex.verbalization.views.illustrator import Exhibit, Illustrator
+from corex.verbalization.views.palette import sought
 from corex.verbalization.views.pictures import Picture
 
 RULES = 3
@@ -27,6 +28,7 @@ class Answer:
     rules: list[Checked]
     picture: Picture
     neighbour: Picture | None
+    by_absence: bool = False  # a rule holds, though none of the concepts that it looks for is there
 
 
 def answer(illustrator: Illustrator, case: Case, exhibit: Exhibit) -> Answer:
@@ -51,10 +53,11 @@ def answer(illustrator: Illustrator, case: Case, exhibit: Exhibit) -> Answer:
             rule = book.theory.rules[near.rules[0]]
         holding = list(rule.literals) if near.rules else []
         neighbour = illustrator.rule_on(illustrator.exhibit(near.number), rule, holding)
-    return Answer(case, explanation, rules, picture, neighbour)
+    wanted = {name for own in explanation.fired for name in sought(book.theory.rules[own.rule])}
+    by_absence = bool(wanted) and wanted.isdisjoint(own.name for own in case.concepts)
+    return Answer(case, explanation, rules, picture, neighbour, by_absence)
 
 
 def _reasons(check: Explanation.RuleCheck, checker: Checker) -> Iterator[tuple[bool, str]]:
     for own in check.conditions:
-        yield from ((True, reason) for reason in checker.met(own.literal))
-        yield from ((own.holds, reason) for reason in checker.reasons(own.literal, own.holds))
+        yield from checker.findings(own.literal, own.holds)

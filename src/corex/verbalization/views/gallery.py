@@ -55,6 +55,10 @@ class Card:
         return any(self.concept in sought(rule) for rule in self.book.theory.rules)
 
     @property
+    def means_target(self) -> bool:
+        return self.sought if self.rules else bool(self.relevance.sum() > 0)
+
+    @property
     def verdict(self) -> str:
         checks = self.book.verification.concepts if self.book.verification else ()
         return next((own.verdict for own in checks if own.concepts == [self.concept]), "")

@@ -14,7 +14,7 @@ from corex.relations.definitions import RELATIONS
 from corex.v1.theory_pb2 import Literal, Rule
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.sentences import Wording
-from corex.verbalization.views.palette import COLOURS, NEUTRAL, Colour, palette, sought
+from corex.verbalization.views.palette import NEUTRAL, Colour, palette, sought
 from corex.verbalization.views.pictures import Mark, Picture, picture
 
 # The outlines in one picture: of counted concepts of either kind, of both kinds, and of others.
@@ -35,11 +35,13 @@ class Exhibit:
 class Illustrator:
     book: Casebook
     link: Callable[[str], str | None] = lambda concept: None
+    as_before: bool = False  # in the colours of the rules that these were learned again from
     text: ClassVar[type[str]] = Markup
 
     @cached_property
     def _colours(self) -> dict[str, Colour]:
-        return palette(self.book.theory.rules)
+        earlier = self.book.evidence.earlier.theory.rules
+        return palette(earlier) if self.as_before else palette(self.book.theory.rules, earlier)
 
     def colour(self, concept: str) -> Colour:
         return self._colours.get(concept, NEUTRAL)
@@ -96,17 +98,16 @@ class Illustrator:
             for own in (rule.literals if holding is None else holding)
             if own.relation in RELATIONS and not own.negated and set(own.concepts) <= set(names)
         ]
-        marks = {name: self._mark(name, exhibit, self.colour(name)) for name in names}
+        marks = {c: self._mark(c, exhibit, self.colour(c), c not in wanted) for c in names}
         return picture(exhibit.caption, exhibit.number, exhibit.frame, marks, relations)
 
     def concepts_on(self, exhibit: Exhibit, concepts: Iterable[str]) -> Picture:
-        """For concepts on their own, each in its colour or else in the first."""
         marks = {
-            name: self._mark(name, exhibit, self._colours.get(name, COLOURS[0]))
+            name: self._mark(name, exhibit, self.colour(name))
             for name in concepts
             if name in exhibit.traces
         }
         return picture(exhibit.caption, exhibit.number, exhibit.frame, marks)
 
-    def _mark(self, concept: str, exhibit: Exhibit, colour: Colour) -> Mark:
-        return Mark(self.book.wording.short(concept), colour, exhibit.traces[concept])
+    def _mark(self, concept: str, exhibit: Exhibit, colour: Colour, dashed: bool = False) -> Mark:
+        return Mark(self.book.wording.short(concept), colour, exhibit.traces[concept], dashed)

@@ -1,7 +1,7 @@
 """The colours of concepts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from corex.relations.counting import leanings
@@ -33,11 +33,17 @@ def sought(rule: Rule) -> list[str]:
     return list(dict.fromkeys(name for literal in literals for name in literal.concepts))
 
 
-def palette(rules: Iterable[Rule]) -> dict[str, Colour]:
-    """One colour for each sought concept, if possible none that its rules already have."""
-    groups, chosen = [sought(rule) for rule in rules], dict[str, Colour]()
-    for name in dict.fromkeys(name for group in groups for name in group):
+def palette(rules: Iterable[Rule], earlier: Sequence[Rule] = ()) -> dict[str, Colour]:
+    """One colour for each sought concept, if possible none that its rules already have.
+
+    It keeps the one that it has in the `earlier` rules, unless another in its rules has that too.
+    """
+    groups, before = [sought(rule) for rule in rules], palette(earlier) if earlier else {}
+    names, chosen = dict.fromkeys(name for group in groups for name in group), dict[str, Colour]()
+    for name in sorted(names, key=lambda name: name not in before):
         near = Counter(chosen.get(other) for group in groups if name in group for other in group)
         anywhere = Counter(chosen.values())
-        chosen[name] = min(COLOURS, key=lambda colour: (near[colour], anywhere[colour]))
+        chosen[name] = min(
+            COLOURS, key=lambda colour: (near[colour], colour != before.get(name), anywhere[colour])
+        )
     return chosen

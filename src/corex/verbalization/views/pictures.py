@@ -11,7 +11,7 @@ from corex.concepts import Trace
 from corex.relations.definitions import RELATIONS
 from corex.v1.theory_pb2 import Literal
 from corex.verbalization.views.arrows import Arrow, arrows, wedge
-from corex.verbalization.views.palette import NEUTRAL, Colour
+from corex.verbalization.views.palette import Colour
 from corex.verbalization.views.pixels import PICTURE_SIDE, heated, shrunk
 
 SIDE = 240  # the longer side of a picture, in the units of its drawing
@@ -26,6 +26,7 @@ class Mark:
     label: str
     colour: Colour
     trace: Trace
+    dashed: bool = False  # the rule wants it absent
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,7 @@ class Outline:
     x: float  # a label's point at this share of its width lies here, so it never leaves the frame
     y: float
     heat: np.ndarray
-
-    @property
-    def dashed(self) -> bool:
-        return self.colour == NEUTRAL
+    dashed: bool
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ def picture(
         rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
         label = mark.label if len(mark.label) <= MAX_LABEL else f"{mark.label[: MAX_LABEL - 1]}…"
         x, y = _free_place(label, parts[shapely.area(parts).argmax()], width, height, outlines)
-        outlines.append(Outline(label, mark.colour, rings, x, y, mark.trace.heat))
+        outlines.append(Outline(label, mark.colour, rings, x, y, mark.trace.heat, mark.dashed))
     pairs = [
         (RELATIONS[x.relation], shapes[x.concepts[0]], shapes[x.concepts[1]]) for x, _ in relations
     ]

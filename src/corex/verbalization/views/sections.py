@@ -13,14 +13,16 @@ import shapely
 from PIL import Image
 
 from corex.concepts import Trace
+from corex.induction.examples import Outcomes
 from corex.induction.theories import concepts_of
 from corex.v1.common_pb2 import Dataset
+from corex.v1.theory_pb2 import Rule
 from corex.v1.verification_pb2 import Shortcut
 from corex.verbalization.changes import changes
 from corex.verbalization.clusters import Group, clusters
 from corex.verbalization.contrast import Case
 from corex.verbalization.portraits import reference_examples
-from corex.verbalization.result import Document, document
+from corex.verbalization.result import Document, accuracy_of, document
 from corex.verbalization.views.answers import Answer, answer
 from corex.verbalization.views.gallery import Card
 from corex.verbalization.views.illustrator import Illustrator
@@ -63,7 +65,7 @@ class Sections:
         book = self.book
         unused = np.ones_like(book.examples.decided)
         for card in cards:
-            keys = abs(card.relevance), book.examples.decided == card.sought, unused
+            keys = abs(card.relevance), book.examples.decided == card.means_target, unused
             best = book.best(card.relevance != 0, 1, [card.concept], *keys)
             unused[best] = False
             yield card, next(map(card.crop, best), None)
@@ -85,6 +87,20 @@ class Sections:
     def checks(self) -> list[Document]:
         found = self.book.verification
         return [document(own) for own in (*found.relations, *found.concepts)] if found else []
+
+    def doubted(self, rule: Rule) -> list[Document]:
+        """The checks that did not confirm one of its relations."""
+        named = [(own.relation, sorted(own.concepts)) for own in rule.literals if own.concepts[1:]]
+        return [
+            own
+            for own in self.checks
+            if (own["relation"], sorted(own["concepts"])) in named and own["verdict"] != "confirmed"
+        ]
+
+    @property
+    def earlier_accuracy(self) -> float | None:
+        outcomes = Outcomes.load(self.book.store, self.book.evidence.earlier.evaluation.outcomes)
+        return accuracy_of(outcomes.examples, self.book.settings.decision)
 
     @property
     def shortcuts(self) -> list[tuple[Document, list[Picture]]]:

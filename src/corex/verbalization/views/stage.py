@@ -24,6 +24,7 @@ from corex.verbalization.views.answers import Answer, answer
 from corex.verbalization.views.browsing import select
 from corex.verbalization.views.gallery import other_concepts
 from corex.verbalization.views.illustrator import Exhibit, Illustrator
+from corex.verbalization.views.palette import sought
 from corex.verbalization.views.rendering import render
 from corex.verbalization.views.sections import CARDS, Sections
 
@@ -97,6 +98,7 @@ def _values(book: Casebook, link: Link) -> dict[str, Any]:
         "link": link,
         "chip": illustrator.chip,
         "wording": illustrator.wording,
+        "before": replace(illustrator, as_before=True),
         "brief": replace(illustrator.wording, brief=True),
         "target": book.wording.side(True),
         "contrast": book.wording.side(False),
@@ -111,4 +113,5 @@ def _values(book: Casebook, link: Link) -> dict[str, Any]:
         "other_concepts": other_concepts,
         "recipe": recipe,
         "run_notes": run_notes,
+        "sought": sought,
     }
