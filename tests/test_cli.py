@@ -103,7 +103,7 @@ def test_the_help_and_the_docs_cover_every_setting():
     docs = Path(__file__).parents[1] / "docs"
     manual = "".join(
         (docs / f"{page}.md").read_text()
-        for page in ("cli", "reasons", "audits", "report", "prolog", "servers")
+        for page in ("cli", "reasons", "audits", "report", "tables", "prolog", "servers")
     )
     for command in cli.main.commands.values():
         assert f"corex {command.name}" in manual

@@ -78,6 +78,8 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
         else:
             services = StageServices([name], store, options)
             await services.load()
+            if name == "induction" and _variable("inference") in _settings():
+                services.ask_through((await _caller(process, _remote(process, ["inference"]))).call)
             await process.serve_grpc("grpc", services.servicers, _or(options.port, PORTS[name]))
         await process.run()
 
@@ -94,6 +96,8 @@ async def _everything(process: Process, store: Store, sessions: Sessions) -> Non
         port = await process.enter_async_context(server.listening("127.0.0.1:0", None))
         endpoints |= dict.fromkeys(own, Endpoint(f"127.0.0.1:{port}", token))
     caller = await _caller(process, endpoints)
+    if own:
+        services.ask_through(caller.call)
     if TEMPORAL in _settings():
         temporal = _temporal(process)
         _worker(process, store, caller, temporal, None)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from corex.audits import verify as verify
     from corex.audits import why as why
     from corex.client import Client as Client
+    from corex.comparing import compare as compare
     from corex.errors import CorexError as CorexError
     from corex.errors import InputError as InputError
     from corex.fitting import fit_head as fit_head
@@ -29,6 +30,15 @@ if TYPE_CHECKING:
     from corex.settings import Settings as Settings
     from corex.showing import save_figures as save_figures
     from corex.showing import view as view
+    from corex.tables import fit_table as fit_table
+    from corex.tables import rules as rules
+    from corex.tabular.estimators import C45Pane as C45Pane
+    from corex.tabular.estimators import NativeRules as NativeRules
+    from corex.tabular.estimators import Refne as Refne
+    from corex.tabular.estimators import RxNCM as RxNCM
+    from corex.tabular.estimators import RxREN as RxREN
+    from corex.tabular.estimators import Trepan as Trepan
+    from corex.tabular.mlp import Mlp as Mlp
 
 # Loaded on first use, so that `corex --help` and the symbolic stages do not import torch.
 _MODULES = {
@@ -38,12 +48,16 @@ _MODULES = {
         "audits": "ablate describe_concepts export name_concepts rating_sheet relearn "
         "repair score_ratings suggest_names verify why",
         "client": "Client",
+        "comparing": "compare",
         "errors": "CorexError InputError",
         "fitting": "fit_head",
         "notebook": "View",
         "runs": "Run",
         "settings": "Settings",
         "showing": "save_figures view",
+        "tables": "fit_table rules",
+        "tabular.estimators": "C45Pane NativeRules Refne RxNCM RxREN Trepan",
+        "tabular.mlp": "Mlp",
     }.items()
     for name in names.split()
 }

@@ -23,13 +23,14 @@ from corex.forms import read_forms, save_sheet, sheet_options
 from corex.images.folder import Listing, list_images
 from corex.inquiries import view_of
 from corex.notebook import View
-from corex.output import EVIDENCE_FILE, RUN
+from corex.output import EVIDENCE_FILE, RUN, TABLE_MODEL
 from corex.paths import PathLike, printable, read_file
 from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import explain_options, listed, relearning
 from corex.store import NETWORK_FILE, replacing
 from corex.suggesting.words import words_of
+from corex.table_settings import table_options
 from corex.v1 import gateway_pb2 as api
 from corex.v1.crp_pb2 import Inspection
 from corex.v1.verbalization_pb2 import Explanation, Portrait, Ratings, Sheet, SheetKey
@@ -58,11 +59,12 @@ class Client(Connection):
         mean: float | Sequence[float] | None = None,
         std: float | Sequence[float] | None = None,
     ) -> api.ModelInfo:
-        """Safetensors for an `architecture`, or else the folder of a run or of `fit_head`."""
+        """Safetensors for an `architecture`, or else the folder of a run or of a fitted model."""
         if not isinstance(weights, bytes):
             path = Path(weights)
             name = name or architecture or printable(path.resolve().name)
-            weights = read_file(path / NETWORK_FILE if path.is_dir() else path)
+            inside = (path / own for own in TABLE_MODEL.others if (path / own).exists())
+            weights = read_file(next(inside, path / NETWORK_FILE) if path.is_dir() else path)
         self._check_size(len(weights))
         spec = {"architecture": architecture, "size": size, "resize": resize}
         params = spec | {"name": name, "mean": mean, "std": std}
@@ -84,6 +86,47 @@ class Client(Connection):
     def import_dataset(self, prefix: str, name: str = "") -> api.DatasetInfo:
         """Images that lie in the server's store already, below imports/."""
         return self._ask(api.DatasetInfo, "POST", "datasets", json={"prefix": prefix, "name": name})
+
+    def upload_table(self, table: PathLike | bytes, name: str = "") -> api.TableInfo:
+        name = name or ("" if isinstance(table, bytes) else printable(Path(table).name))
+        self._check_size(len(content := _content(table)))
+        return self._ask(api.TableInfo, "POST", "tables", params={"name": name}, content=content)
+
+    def tables(self) -> Iterator[api.TableInfo]:
+        return self._listed(api.ListTablesResponse, "tables")
+
+    def delete_table(self, id: str) -> None:
+        self._send("DELETE", route("tables", id))
+
+    def rules(
+        self,
+        table: str,
+        model: str = "",
+        *,
+        method: str = "",
+        max_literals: int | None = None,
+        request_id: str | None = None,
+        **options: Any,
+    ) -> api.JobInfo:
+        """A new job on these ids, with the options of `corex.rules`."""
+        source = api.TableChoice(table=table, model=model, options=table_options(**options))
+        wishes = api.Extracting(source=source, method=method, max_literals=max_literals)
+        return self.submit(api.CreateJobRequest(request_id=request_id, rules=wishes))
+
+    def compare(
+        self,
+        tables: Iterable[tuple[str, str]] = (),
+        *,
+        jobs: Iterable[str] = (),
+        methods: str | Iterable[str] = (),
+        request_id: str | None = None,
+        **options: Any,
+    ) -> api.JobInfo:
+        """A new job on pairs of a table's id and its model's, and on earlier jobs on images."""
+        wishes = api.Comparing(jobs=listed(jobs), methods=listed(methods))
+        for table, model in tables:
+            wishes.tables.add(table=table, model=model, options=table_options(**options))
+        return self.submit(api.CreateJobRequest(request_id=request_id, compare=wishes))
 
     def model(self, id: str) -> api.ModelInfo:
         return self._ask(api.ModelInfo, "GET", route("models", id))

@@ -80,7 +80,9 @@ class LocalRunner(pipeline.Runner):
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         # A sample's images are not known here, so it counts its shards.
-        sampled = stage is stages.PREDICT_MASKED and len(requests) < len(self.ends)
+        sampled = not self.ends or (
+            stage is stages.PREDICT_MASKED and len(requests) < len(self.ends)
+        )
         by_image = stage.sharded and not sampled
         responses, unit = [], "image" if by_image else "test"
         # From the end, since a shard without a readable image drops out after decoding.

@@ -36,17 +36,29 @@ from corex.v1.induction_pb2 import (
     PlanAblationRequest,
     PlanVerificationRequest,
     ScoreAblationRequest,
+    ScoreMethodsRequest,
+    ShakenRun,
     SplitRequest,
     SplitSettings,
 )
 from corex.v1.inference_pb2 import (
+    AddNoiseRequest,
     DecodeRequest,
     PredictEditedRequest,
     PredictMaskedRequest,
     PredictRequest,
 )
-from corex.v1.job_pb2 import AblationOrder, Job, JobSettings, Order, Study, SuggestionOrder
+from corex.v1.job_pb2 import (
+    AblationOrder,
+    ComparisonOrder,
+    Job,
+    JobSettings,
+    Order,
+    Study,
+    SuggestionOrder,
+)
 from corex.v1.relations_pb2 import ReadDomainRequest, RelateRequest
+from corex.v1.tables_pb2 import Documents, RankRequest
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
 from corex.verification.judging import superseded
@@ -179,6 +191,41 @@ async def suggest(order: SuggestionOrder, run: Runner) -> Conclusion:
     del study.settings.suggestions[:]
     study.settings.suggestions.extend(latest.values())
     return await verbalize(study, run)
+
+
+async def compare(order: ComparisonOrder, run: Runner) -> Documents:
+    requests = [
+        ScoreMethodsRequest(
+            name=own.name,
+            methods=order.methods,
+            table=own.table if own.HasField("table") else None,
+            run=await shake(own.study, run) if own.HasField("study") else None,
+        )
+        for own in order.subjects
+    ]
+    scores = [x for own in await run.each(stages.SCORE_METHODS, requests) for x in own.scores]
+    return (await run.one(stages.RANK, RankRequest(scores=scores))).documents
+
+
+async def shake(study: Study, run: Runner) -> ShakenRun:
+    """Put some held-out images through the model and the rules again, with a little noise."""
+    settings, seed = study.settings, study.settings.split.seed
+    noise = AddNoiseRequest(
+        evidence=study.evidence, preprocessing=settings.preprocessing, seed=seed
+    )
+    noisy = await run.one(stages.ADD_NOISE, noise)
+    job = Job(settings=settings, dataset=noisy.dataset, shards=noisy.shards)
+    seen = await observe(job, None, run)
+    gathered = await run.one(stages.GATHER, GatherRequest(evidence=seen, network=settings.network))
+    return ShakenRun(
+        evidence=study.evidence,
+        theory=study.theory,
+        evaluation=study.evaluation,
+        decision=settings.decision,
+        seed=seed,
+        noisy_profiles=gathered.profiles,
+        noisy_evaluation=await evaluate(seen, study.theory, run),
+    )
 
 
 async def apply(job: Job, theory: Theory, run: Runner) -> EvaluateResponse:

@@ -5,7 +5,14 @@ from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
 
-from corex.v1 import crp_pb2, induction_pb2, inference_pb2, relations_pb2, verbalization_pb2
+from corex.v1 import (
+    crp_pb2,
+    induction_pb2,
+    inference_pb2,
+    relations_pb2,
+    tables_pb2,
+    verbalization_pb2,
+)
 
 Request = TypeVar("Request", bound=Message)
 Response = TypeVar("Response", bound=Message)
@@ -31,6 +38,7 @@ class Stage(Generic[Request, Response]):
     label: str  # in progress and timings
     function: str  # a name, since most processes must not import torch
     uses_networks: bool = False
+    asks_inference: bool = False
     sharded: bool = False
 
     def __post_init__(self) -> None:
@@ -229,4 +237,31 @@ INSPECT = Stage(
     "model",
     "corex.crp.inspection:inspect",
     uses_networks=True,
+)
+EXTRACT = Stage(
+    tables_pb2.ExtractRequest,
+    tables_pb2.ExtractResponse,
+    "extraction",
+    "corex.tabular.stage:extract_rules",
+    asks_inference=True,
+)
+SCORE_METHODS = Stage(
+    induction_pb2.ScoreMethodsRequest,
+    induction_pb2.ScoreMethodsResponse,
+    "extraction",
+    "corex.tabular.stage:score_methods",
+    asks_inference=True,
+)
+RANK = Stage(tables_pb2.RankRequest, tables_pb2.RankResponse, "report", "corex.tabular.stage:rank")
+PREDICT_ROWS = Stage(
+    tables_pb2.PredictRowsRequest,
+    tables_pb2.PredictRowsResponse,
+    "predict",
+    "corex.tabular.queries:predict_rows",
+)
+ADD_NOISE = Stage(
+    inference_pb2.AddNoiseRequest,
+    inference_pb2.AddNoiseResponse,
+    "noise",
+    "corex.inference.noise:add_noise",
 )

@@ -176,14 +176,13 @@ class Deployment:
 
     def __init__(self, stack, folder, minio, temporal, slim_python=sys.executable, crp_replicas=1):
         self.settings = settings_for("s3://corex/deployment", **minio.variables)
-        self.parts = {}
+        self.parts, addresses = {}, {"COREX_TEMPORAL_ADDRESS": temporal.address}
 
         def start(name, label):
             python = slim_python if name in SLIM else sys.executable
-            part = Corex(name, self.settings, folder / f"{label}.log", python=python)
+            part = Corex(name, self.settings | addresses, folder / f"{label}.log", python=python)
             return self.parts.setdefault(label, stack.enter_context(part))
 
-        addresses = {"COREX_TEMPORAL_ADDRESS": temporal.address}
         for name in SERVICES:
             count = crp_replicas if name == "crp" else 1
             replicas = [start(name, f"{name}{number or ''}") for number in range(count)]

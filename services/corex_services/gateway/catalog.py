@@ -7,10 +7,10 @@ from typing import Generic, TypeVar
 
 from corex.errors import InputError, NotFoundError
 from corex.store import Store, digest
-from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord
+from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord, TableRecord
 from corex_services.jobs.records import read_record, write_record
 
-Record = TypeVar("Record", ModelRecord, DatasetRecord, JobRecord)
+Record = TypeVar("Record", ModelRecord, DatasetRecord, TableRecord, JobRecord)
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 200
 
 

@@ -25,8 +25,10 @@ from corex_services.gateway.orders import (
     class_requests,
     earlier_job,
     follow_up_order,
+    kind_of,
     order_for,
 )
+from corex_services.gateway.table_orders import table_order
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.engine import Engine
 from corex_services.jobs.fulfilment import failed
@@ -38,6 +40,8 @@ REPEAT_SECONDS = 14  # proxies close a silent stream
 _WITHOUT_RULES = {
     "ablate": "a masking study, and has its figures in `ablation`",
     "repair": "a repair, and has its figures in `repair`",
+    "rules": "on a table, and has its rules in its artifacts",
+    "compare": "a comparison, and has its report in its artifacts",
 }
 log = logging.getLogger(__name__)
 
@@ -115,15 +119,15 @@ class Jobs:
         log.info("job deleted")
         return api.DeleteJobResponse()
 
-    async def learned(self, id: str, or_repaired: bool = False) -> tuple[JobRecord, JobOutcome]:
-        """A job that has ended with rules or, if that will do, with a model."""
+    async def learned(self, id: str, or_files: bool = False) -> tuple[JobRecord, JobOutcome]:
+        """A job that has ended with rules on images or, if that will do, with any files."""
         job = await self._get(id)
-        kind = job.info.request.WhichOneof("follow_up")
-        if kind in _WITHOUT_RULES and not (or_repaired and kind == "repair"):
-            raise NoResultError(
-                f"The job {id} is {_WITHOUT_RULES[kind]}. For rules and their files, use the job "
-                f"{earlier_job(job.info.request)}."
+        kind, earlier = kind_of(job.info.request), earlier_job(job.info.request)
+        if kind in _WITHOUT_RULES and not (or_files and kind != "ablate"):
+            remedy = (
+                f"For rules and their files, use the job {earlier}" if earlier else "Give another"
             )
+            raise NoResultError(f"The job {id} is {_WITHOUT_RULES[kind]}. {remedy}.")
         if not (outcome := await self.outcomes.find(job.uid)):
             raise NoResultError(f"The job {id} has not ended yet. Wait for it.")
         if outcome.state != api.JOB_STATE_SUCCEEDED:
@@ -140,16 +144,20 @@ class Jobs:
         if earlier := earlier_job(request):
             study = await self.study(earlier)
             order, settings = await follow_up_order(request, study, self.store), study.settings
-            logs.current()["job_id"] = request.request_id
         else:
-            order = await order_for(request, self.uploads)
+            order = await (
+                table_order(request, self.uploads, self.study)
+                if kind_of(request)
+                else order_for(request, self.uploads)
+            )
             settings = order.settings
+        logs.current()["job_id"] = request.request_id
         info = api.JobInfo(
             id=request.request_id,
             request=request,
             creator=logs.current()["user"],
             model_name=settings.model_name,
-            decision=settings.decision,
+            decision=settings.decision if settings.HasField("decision") else None,
         )
         info.create_time.GetCurrentTime()
         artifact = await asyncio.to_thread(self.store.put_message, order)
@@ -191,6 +199,13 @@ class Jobs:
             info.error.CopyFrom(state.error)
         elif state.HasField("ablation"):
             info.ablation.CopyFrom(state.ablation)
+        elif state.HasField("files"):
+            info.MergeFrom(
+                api.JobInfo(
+                    artifacts=state.files.names,
+                    metrics=state.metrics if state.HasField("metrics") else None,
+                )
+            )
         elif state.HasField("repaired"):
             info.repair.CopyFrom(state.repaired.repair)
             info.artifacts.extend(REPAIRED.files)

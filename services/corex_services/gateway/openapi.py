@@ -77,6 +77,7 @@ class Description:
         if message.full_name == "google.protobuf.Timestamp":
             return {"type": "string", "format": "date-time"}
         if message.name not in self.schemas:
+            self.schemas[message.name] = {}  # for now, since a message may hold its own kind
             schema = _object(**{field.name: self._field(field) for field in message.fields})
             self.schemas[message.name] = self._commented(schema, message.full_name)
         return {"$ref": f"#/components/schemas/{message.name}"}

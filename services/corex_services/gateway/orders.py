@@ -34,18 +34,21 @@ def check_request(request: CreateJobRequest) -> None:
             "The request id cannot be used. Give up to 128 letters, digits, dots, dashes and "
             "underscores, and start with a letter or digit."
         )
-    if kind := request.WhichOneof("follow_up"):
+    if kind := kind_of(request):
         given = {field.name for field, value in request.ListFields() if value != ExplainOptions()}
         if others := given - {"request_id", kind}:
-            raise InputError(
-                f"With {kind}, all else is as in the earlier job. Leave out {min(others)}."
-            )
-        if not earlier_job(request):
+            raise InputError(f"With {kind}, all else is said there. Leave out {min(others)}.")
+        if request.WhichOneof("follow_up") and not earlier_job(request):
             raise InputError(f"The request to {kind} names no job. Give its id.")
         return
     for name in ("model", "dataset", "target"):
         if not getattr(request, name):
             raise InputError(f"The job has no {name}. Give one.")
+
+
+def kind_of(request: CreateJobRequest) -> str:
+    """Empty for a new job on images."""
+    return request.WhichOneof("follow_up") or request.WhichOneof("on_tables") or ""
 
 
 def earlier_job(request: CreateJobRequest) -> str:
@@ -57,7 +60,7 @@ async def class_requests(
     request: CreateClassJobsRequest, uploads: Uploads
 ) -> list[CreateJobRequest]:
     """Checked together, so that a wrong class starts no job."""
-    if request.job.target or request.job.contrast or request.job.WhichOneof("follow_up"):
+    if request.job.target or request.job.contrast or kind_of(request.job):
         raise InputError(
             "Each of the targets is explained against the rest. Give the job no target, contrast "
             "or follow-up."
@@ -67,7 +70,7 @@ async def class_requests(
     for number, (own, target) in enumerate(zip(requests, request.targets, strict=True), 1):
         own.request_id, own.target = f"{own.request_id}-{number}", target
         check_request(own)
-    record = await uploads.models.get(request.job.model)
+    record = await uploads.image_model(request.job.model)
     check_classes([_decision(own, record) for own in requests])
     return requests
 
@@ -76,7 +79,7 @@ async def order_for(request: CreateJobRequest, uploads: Uploads) -> Order:
     options = {field.name: value for field, value in request.options.ListFields()}
     check_one_holdout(options.get("holdout"), request.holdout_dataset or None)
     settings = Settings(**options).message()
-    record = await uploads.models.get(request.model)
+    record = await uploads.image_model(request.model)
     settings.decision.CopyFrom(_decision(request, record))
     settings.model_name = record.info.name
     settings.network.CopyFrom(record.model.network)

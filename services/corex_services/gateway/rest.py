@@ -91,6 +91,10 @@ async def _request(route: Route, request: Request, limits: api.Limits, bodies: S
         first = _parsed({"name": query.pop("name", ""), "spec": query}, api.UploadModelRequest)
         chunks = _body(request, limits.upload_bytes, "one upload")
         return _after(first, (api.UploadModelRequest(chunk=chunk) async for chunk in chunks))
+    if route.rpc == "UploadTable":
+        chunks = _body(request, limits.upload_bytes, "one upload")
+        pieces = (api.UploadTableRequest(chunk=chunk) async for chunk in chunks)
+        return _after(_parsed(query, api.UploadTableRequest), pieces)
     if route.rpc == "UploadDataset":
         name = _parsed(query, api.UploadDatasetRequest)
         return _after(name, _dataset(request, content_type, limits))

@@ -57,9 +57,9 @@ class Results:
     async def read_artifact(
         self, request: api.ReadArtifactRequest
     ) -> AsyncIterator[api.ReadArtifactResponse]:
-        _, outcome = await self.jobs.learned(request.id, or_repaired=True)
+        _, outcome = await self.jobs.learned(request.id, or_files=True)
         files = REPAIRED.files if outcome.HasField("repaired") else (*RUN.files, *EXPORTS)
-        if request.name not in (names := dict.fromkeys(files)):
+        if request.name not in (names := dict.fromkeys(outcome.files.names or files)):
             raise NotFoundError(f"A job has no such artifact. Give one of {', '.join(names)}.")
         with (self._documents if request.name in DOCUMENTS else self._large_files).take():
             chunks = _chunked(self._pieces(outcome, request.name))
@@ -159,7 +159,9 @@ class Results:
         return api.ScoreRatingsResponse(ratings=read.ratings)
 
     def _pieces(self, outcome: JobOutcome, name: str) -> Iterator[bytes]:
-        if outcome.HasField("repaired"):
+        if outcome.HasField("files"):
+            yield self.store.get(outcome.files.files[list(outcome.files.names).index(name)])
+        elif outcome.HasField("repaired"):
             yield from inquiries.repaired_files(outcome.repaired, self.store)[name]
         elif name in RUN.files:
             run = Run.of(outcome.study, outcome.documents, self.store, outcome.seconds)

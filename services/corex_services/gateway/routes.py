@@ -36,7 +36,7 @@ class Route:
     def query(self) -> list[FieldDescriptor]:
         if self.rpc == "UploadModel":
             return [_NAME, *ModelSpec.DESCRIPTOR.fields]
-        if self.rpc == "UploadDataset":
+        if self.rpc in ("UploadDataset", "UploadTable"):
             return [self.method.input_type.fields_by_name["name"]]
         message: Any = View.DESCRIPTOR if self.rpc == "GetView" else self.method.input_type
         return [
@@ -70,6 +70,10 @@ ROUTES = [
     Route("GET", "/v1/datasets", "ListDatasets"),
     Route("GET", "/v1/datasets/{id}", "GetDataset"),
     Route("DELETE", "/v1/datasets/{id}", "DeleteDataset"),
+    Route("POST", "/v1/tables", "UploadTable", takes=(BYTES,)),
+    Route("GET", "/v1/tables", "ListTables"),
+    Route("GET", "/v1/tables/{id}", "GetTable"),
+    Route("DELETE", "/v1/tables/{id}", "DeleteTable"),
     Route("POST", "/v1/jobs", "CreateJob", takes=(JSON,)),
     Route("POST", "/v1/class-jobs", "CreateClassJobs", takes=(JSON,)),
     Route("GET", "/v1/jobs", "ListJobs"),

@@ -1,4 +1,4 @@
-"""Models and data sets."""
+"""Models, data sets and tables."""
 
 import asyncio
 import logging
@@ -13,11 +13,13 @@ from corex import stages
 from corex.errors import InputError
 from corex.images.files import store_files
 from corex.store import Store, digest
+from corex.tabular.mlp import Mlp, is_mlp
+from corex.tabular.reading import MAX_BYTES
 from corex.v1 import gateway_pb2 as api
 from corex.v1.common_pb2 import Artifact, ModelSpec
 from corex.v1.crp_pb2 import InspectRequest
-from corex.v1.inference_pb2 import ImportModelRequest
-from corex.v1.records_pb2 import DatasetRecord, ModelRecord
+from corex.v1.inference_pb2 import ImportModelRequest, ImportModelResponse
+from corex.v1.records_pb2 import DatasetRecord, ModelRecord, TableRecord
 from corex_services.gateway.catalog import Catalog
 from corex_services.gateway.limits import check_limit, checked_name, unhurried
 from corex_services.gateway.spool import Spool
@@ -25,18 +27,19 @@ from corex_services.shell import logs
 from corex_services.shell.slots import Slots
 from corex_services.stages.caller import Caller
 
-Piece = TypeVar("Piece", api.UploadModelRequest, api.UploadDatasetRequest)
-Record = TypeVar("Record", ModelRecord, DatasetRecord)
+Piece = TypeVar("Piece", api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
+Record = TypeVar("Record", ModelRecord, DatasetRecord, TableRecord)
 SKIPPED_SHOWN = 20
 log = logging.getLogger(__name__)
 
 
 class Uploads:
-    """Each public method is the RPC of its name."""
+    """Each public method that takes a request is the RPC of its name."""
 
     def __init__(self, store: Store, caller: Caller, limits: api.Limits, at_once: int) -> None:
         self.store, self.caller, self.limits = store, caller, limits
         self.models, self.datasets = Catalog(store, ModelRecord), Catalog(store, DatasetRecord)
+        self.tables = Catalog(store, TableRecord)
         self._slots = Slots("uploads", at_once)
 
     async def get_limits(self, request: api.GetLimitsRequest) -> api.GetLimitsResponse:
@@ -53,16 +56,19 @@ class Uploads:
                     if piece.HasField("spec"):
                         spec = piece.spec
                     await asyncio.to_thread(stream.write, piece.chunk)
-            weights = await asyncio.to_thread(self._store_weights, folder / "weights")
-            model = await self.caller.call(
-                stages.IMPORT_MODEL, ImportModelRequest(weights=weights, spec=spec), urgent=True
-            )
-        info = api.ModelInfo(
-            name=name or spec.architecture or "model",
-            preprocessing=model.preprocessing,
-            logit_count=model.logit_count,
-            classes=[names.names[0] for names in model.labels],
-        )
+            weights, mlp = await asyncio.to_thread(self._store_weights, folder / "weights")
+            info = api.ModelInfo(name=name or spec.architecture or "model")
+            if mlp:
+                model = ImportModelResponse(network=weights)
+                info.MergeFrom(
+                    api.ModelInfo(classes=mlp.names, columns=[x.name for x in mlp.columns])
+                )
+            else:
+                request = ImportModelRequest(weights=weights, spec=spec)
+                model = await self.caller.call(stages.IMPORT_MODEL, request, urgent=True)
+                info.preprocessing.CopyFrom(model.preprocessing)
+                info.logit_count = model.logit_count
+                info.classes.extend(names.names[0] for names in model.labels)
         record = await _added(self.models, ModelRecord(info=info, model=model), model.network)
         return api.UploadModelResponse(model=record.info)
 
@@ -70,7 +76,7 @@ class Uploads:
         return api.GetModelResponse(model=(await self.models.get(request.id)).info)
 
     async def inspect_model(self, request: api.InspectModelRequest) -> api.InspectModelResponse:
-        network = (await self.models.get(request.id)).model.network
+        network = (await self.image_model(request.id)).model.network
         question = InspectRequest(network=network, composite=checked_name(request.composite))
         answer = await self.caller.call(stages.INSPECT, question, urgent=True)
         return api.InspectModelResponse(inspection=answer.inspection)
@@ -115,6 +121,37 @@ class Uploads:
         await _delete(self.datasets, request.id)
         return api.DeleteDatasetResponse()
 
+    async def upload_table(
+        self, pieces: AsyncIterable[api.UploadTableRequest]
+    ) -> api.UploadTableResponse:
+        name, data = "", bytearray()
+        with self._slots.take():
+            async for piece in self._limited(pieces):
+                name = checked_name(piece.name) or name
+                data += piece.chunk
+                check_limit(len(data), MAX_BYTES, "bytes in one table")
+            if not data:
+                raise InputError("The upload is empty. Send a CSV or Parquet file.")
+            file = await asyncio.to_thread(self.store.put, bytes(data))
+        record = TableRecord(info=api.TableInfo(name=name or "table", bytes=len(data)), file=file)
+        return api.UploadTableResponse(table=(await _added(self.tables, record, file)).info)
+
+    async def get_table(self, request: api.GetTableRequest) -> api.GetTableResponse:
+        return api.GetTableResponse(table=(await self.tables.get(request.id)).info)
+
+    async def list_tables(self, request: api.ListTablesRequest) -> api.ListTablesResponse:
+        records, token = await self.tables.page(request.page_size, request.page_token)
+        return api.ListTablesResponse(tables=[r.info for r in records], next_page_token=token)
+
+    async def delete_table(self, request: api.DeleteTableRequest) -> api.DeleteTableResponse:
+        await _delete(self.tables, request.id)
+        return api.DeleteTableResponse()
+
+    async def image_model(self, id: str) -> ModelRecord:
+        if (record := await self.models.get(id)).info.columns:
+            raise InputError(f"The model {id} is an MLP for tables. Give a CNN.")
+        return record
+
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
         with self._slots.take():
@@ -131,7 +168,7 @@ class Uploads:
             check_limit(total, self.limits.upload_bytes, "bytes in one upload")
             yield piece
 
-    def _store_weights(self, file: Path) -> Artifact:
+    def _store_weights(self, file: Path) -> tuple[Artifact, Mlp | None]:
         data = file.read_bytes()
         if data[8:9] != b"{":  # after the length of its header, which is JSON
             raise InputError(
@@ -139,7 +176,8 @@ class Uploads:
                 "unpickles. Save the weights with safetensors.torch.save_model and send the file "
                 "unchanged (curl --data-binary @FILE), or use `corex explain --server`."
             )
-        return self.store.put(data)
+        mlp = Mlp.from_bytes(data) if is_mlp(data) else None
+        return self.store.put(data), mlp
 
 
 async def _added(catalog: Catalog[Record], record: Record, content: Artifact) -> Record:

@@ -44,6 +44,11 @@ class FanOut(pipeline.Runner):
             return JobOutcome(ablation=await pipeline.ablate(order.ablation, self))
         if order.HasField("repair"):
             return JobOutcome(repaired=await self.one(stages.REPAIR_MODEL, order.repair))
+        if order.HasField("extraction"):
+            found = await self.one(stages.EXTRACT, order.extraction)
+            return JobOutcome(files=found.documents, metrics=found.metrics)
+        if order.HasField("comparison"):
+            return JobOutcome(files=await pipeline.compare(order.comparison, self))
         if order.HasField("suggestion"):
             conclusion = await pipeline.suggest(order.suggestion, self)
         elif order.HasField("evidence"):

@@ -4,9 +4,9 @@ import asyncio
 from typing import TypeVar
 
 from corex.store import FORMAT, Store, check_format
-from corex.v1.records_pb2 import DatasetRecord, JobOutcome, JobRecord, ModelRecord
+from corex.v1.records_pb2 import DatasetRecord, JobOutcome, JobRecord, ModelRecord, TableRecord
 
-Kept = TypeVar("Kept", ModelRecord, DatasetRecord, JobRecord, JobOutcome)
+Kept = TypeVar("Kept", ModelRecord, DatasetRecord, TableRecord, JobRecord, JobOutcome)
 
 
 async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:

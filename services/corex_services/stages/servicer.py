@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import pkgutil
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 
 from corex.errors import InputError, StoppedError
 from corex.host import Host
-from corex.stages import SERVICES, STAGES, Stage
+from corex.stages import PREDICT_ROWS, SERVICES, STAGES, Stage
 from corex.store import Store
 from corex.watcher import Watcher, watching
 from corex_services.shell.grpc_server import Servicer, metadata_of
@@ -46,6 +46,15 @@ class StageServices:
         self.lanes = {name: Lane(name, options.concurrency or 2) for name in {*names} - {*heavy}}
         if heavy:
             self.lanes |= dict.fromkeys(heavy, Lane("+".join(heavy), options.concurrency or 1))
+        # An extractor asks hundreds of small questions, and each would wait for a whole shard.
+        self.queries = Lane("rows", 2)
+
+    def ask_through(self, call: Callable[..., Coroutine]) -> None:
+        """`call` is a caller's. Extractors then query models through the inference service."""
+        loop = asyncio.get_running_loop()
+        self.host.inference = lambda request: asyncio.run_coroutine_threadsafe(
+            call(PREDICT_ROWS, request, urgent=True), loop
+        ).result()
 
     @property
     def servicers(self) -> dict[ServiceDescriptor, Servicer]:
@@ -74,7 +83,7 @@ class StageServices:
 
     async def _serve(self, method: str, request: Message, context: grpc.aio.ServicerContext) -> Any:
         stage, stop = STAGES[method], threading.Event()
-        lane = self.lanes[stage.service]
+        lane = self.queries if stage is PREDICT_ROWS else self.lanes[stage.service]
         complete(request)
         with ExitStack() as admission:
             admission.enter_context(

@@ -20,8 +20,8 @@ def at_least(count: int, conditions: Sequence[Literal]) -> Literal:
 
 def conditions(literal: Literal) -> list[Literal]:
     """What a counting literal counts. Any other literal is its own only condition."""
-    if literal.relation != COUNTING:
-        return [literal]
+    if literal.relation != COUNTING or literal.parts:
+        return list(literal.parts) or [literal]
     absent = literal.absent or [False] * len(literal.concepts)
     return [
         Literal(relation=PRESENCE, concepts=[name], signs=[sign], negated=negated)
@@ -39,5 +39,6 @@ def leanings(literals: Iterable[Literal]) -> Iterator[Literal]:
 
 
 def length(rules: Iterable[Rule]) -> int:
-    """As the limit on literals counts."""
-    return sum(len(conditions(literal)) for rule in rules for literal in rule.literals)
+    """As the limit on literals counts. Each category that is listed is one."""
+    parts = (own for rule in rules for literal in rule.literals for own in conditions(literal))
+    return sum(len(own.values) or 1 for own in parts)

@@ -3,6 +3,8 @@ import datetime
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
+from corex.v1 import theory_pb2 as _theory_pb2
 from corex.v1 import verbalization_pb2 as _verbalization_pb2
 from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -49,7 +51,7 @@ class Limits(_message.Message):
     def __init__(self, upload_bytes: _Optional[int] = ..., unpacked_bytes: _Optional[int] = ..., files: _Optional[int] = ..., file_bytes: _Optional[int] = ..., image_bytes: _Optional[int] = ..., pixels: _Optional[int] = ..., concepts: _Optional[int] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ("id", "name", "creator", "create_time", "preprocessing", "logit_count", "classes")
+    __slots__ = ("id", "name", "creator", "create_time", "preprocessing", "logit_count", "classes", "columns")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +59,7 @@ class ModelInfo(_message.Message):
     PREPROCESSING_FIELD_NUMBER: _ClassVar[int]
     LOGIT_COUNT_FIELD_NUMBER: _ClassVar[int]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     creator: str
@@ -64,7 +67,8 @@ class ModelInfo(_message.Message):
     preprocessing: _common_pb2.Preprocessing
     logit_count: int
     classes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., logit_count: _Optional[int] = ..., classes: _Optional[_Iterable[str]] = ...) -> None: ...
+    columns: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., logit_count: _Optional[int] = ..., classes: _Optional[_Iterable[str]] = ..., columns: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DatasetInfo(_message.Message):
     __slots__ = ("id", "name", "creator", "create_time", "image_count", "skipped_count", "skipped")
@@ -83,6 +87,50 @@ class DatasetInfo(_message.Message):
     skipped_count: int
     skipped: _containers.RepeatedCompositeFieldContainer[_common_pb2.SkippedImage]
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., image_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[_common_pb2.SkippedImage, _Mapping]]] = ...) -> None: ...
+
+class TableInfo(_message.Message):
+    __slots__ = ("id", "name", "creator", "create_time", "bytes")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    creator: str
+    create_time: _timestamp_pb2.Timestamp
+    bytes: int
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., bytes: _Optional[int] = ...) -> None: ...
+
+class TableChoice(_message.Message):
+    __slots__ = ("table", "model", "options")
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    table: str
+    model: str
+    options: _tables_pb2.TableOptions
+    def __init__(self, table: _Optional[str] = ..., model: _Optional[str] = ..., options: _Optional[_Union[_tables_pb2.TableOptions, _Mapping]] = ...) -> None: ...
+
+class Extracting(_message.Message):
+    __slots__ = ("source", "method", "max_literals")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    MAX_LITERALS_FIELD_NUMBER: _ClassVar[int]
+    source: TableChoice
+    method: str
+    max_literals: int
+    def __init__(self, source: _Optional[_Union[TableChoice, _Mapping]] = ..., method: _Optional[str] = ..., max_literals: _Optional[int] = ...) -> None: ...
+
+class Comparing(_message.Message):
+    __slots__ = ("tables", "jobs", "methods")
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    tables: _containers.RepeatedCompositeFieldContainer[TableChoice]
+    jobs: _containers.RepeatedScalarFieldContainer[str]
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, tables: _Optional[_Iterable[_Union[TableChoice, _Mapping]]] = ..., jobs: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExplainOptions(_message.Message):
     __slots__ = ("layer", "concepts", "quantile", "regions", "engine", "composite", "relations", "close_range", "center_radius", "learner", "max_literals", "time_limit", "forbid", "holdout", "groups", "seed", "require", "mask", "domain", "language", "tolerance", "verify", "sample")
@@ -217,7 +265,7 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class JobInfo(_message.Message):
-    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair", "model_name", "decision")
+    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair", "model_name", "decision", "metrics")
     ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -232,6 +280,7 @@ class JobInfo(_message.Message):
     REPAIR_FIELD_NUMBER: _ClassVar[int]
     MODEL_NAME_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
     id: str
     request: CreateJobRequest
     creator: str
@@ -246,7 +295,8 @@ class JobInfo(_message.Message):
     repair: _verification_pb2.Repair
     model_name: str
     decision: _common_pb2.Decision
-    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ..., model_name: _Optional[str] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ...) -> None: ...
+    metrics: _theory_pb2.Metrics
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ..., model_name: _Optional[str] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ...) -> None: ...
 
 class GetLimitsRequest(_message.Message):
     __slots__ = ()
@@ -391,8 +441,60 @@ class DeleteDatasetResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
+class UploadTableRequest(_message.Message):
+    __slots__ = ("name", "chunk")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    chunk: bytes
+    def __init__(self, name: _Optional[str] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class UploadTableResponse(_message.Message):
+    __slots__ = ("table",)
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    table: TableInfo
+    def __init__(self, table: _Optional[_Union[TableInfo, _Mapping]] = ...) -> None: ...
+
+class GetTableRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetTableResponse(_message.Message):
+    __slots__ = ("table",)
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    table: TableInfo
+    def __init__(self, table: _Optional[_Union[TableInfo, _Mapping]] = ...) -> None: ...
+
+class ListTablesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListTablesResponse(_message.Message):
+    __slots__ = ("tables", "next_page_token")
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    tables: _containers.RepeatedCompositeFieldContainer[TableInfo]
+    next_page_token: str
+    def __init__(self, tables: _Optional[_Iterable[_Union[TableInfo, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DeleteTableRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class DeleteTableResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class CreateJobRequest(_message.Message):
-    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate", "verify", "repair", "suggest")
+    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate", "verify", "repair", "suggest", "rules", "compare")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DATASET_FIELD_NUMBER: _ClassVar[int]
@@ -405,6 +507,8 @@ class CreateJobRequest(_message.Message):
     VERIFY_FIELD_NUMBER: _ClassVar[int]
     REPAIR_FIELD_NUMBER: _ClassVar[int]
     SUGGEST_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    COMPARE_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     model: str
     dataset: str
@@ -417,7 +521,9 @@ class CreateJobRequest(_message.Message):
     verify: Verifying
     repair: Repairing
     suggest: Suggesting
-    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ..., verify: _Optional[_Union[Verifying, _Mapping]] = ..., repair: _Optional[_Union[Repairing, _Mapping]] = ..., suggest: _Optional[_Union[Suggesting, _Mapping]] = ...) -> None: ...
+    rules: Extracting
+    compare: Comparing
+    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ..., verify: _Optional[_Union[Verifying, _Mapping]] = ..., repair: _Optional[_Union[Repairing, _Mapping]] = ..., suggest: _Optional[_Union[Suggesting, _Mapping]] = ..., rules: _Optional[_Union[Extracting, _Mapping]] = ..., compare: _Optional[_Union[Comparing, _Mapping]] = ...) -> None: ...
 
 class CreateClassJobsRequest(_message.Message):
     __slots__ = ("job", "targets")

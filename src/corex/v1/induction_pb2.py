@@ -25,77 +25,84 @@ _sym_db = _symbol_database.Default()
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 from corex.v1 import inference_pb2 as corex_dot_v1_dot_inference__pb2
 from corex.v1 import relations_pb2 as corex_dot_v1_dot_relations__pb2
+from corex.v1 import tables_pb2 as corex_dot_v1_dot_tables__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 from corex.v1 import verification_pb2 as corex_dot_v1_dot_verification__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/induction.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\"\x90\x01\n\x0f\x41ssembleRequest\x12$\n\x08manifest\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12-\n\x11held_out_manifest\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12(\n\x06shards\x18\x03 \x03(\x0b\x32\x18.corex.v1.DecodeResponse\"[\n\x10\x41ssembleResponse\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\">\n\rSplitSettings\x12\x0f\n\x07holdout\x18\x01 \x01(\x01\x12\x0e\n\x06groups\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xc8\x01\n\x0cSplitRequest\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\"5\n\rSplitResponse\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9b\x01\n\x0fLearnerSettings\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x14\n\x0cmax_literals\x18\x02 \x01(\r\x12\x1a\n\x12time_limit_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x66orbid\x18\x04 \x03(\t\x12\x0f\n\x07require\x18\x05 \x03(\t\x12\x16\n\ttolerance\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_tolerance\"&\n\x13\x43heckLearnerRequest\x12\x0f\n\x07learner\x18\x01 \x01(\t\"\x16\n\x14\x43heckLearnerResponse\"\x85\x01\n\rInduceRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"2\n\x0eInduceResponse\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\"|\n\x0f\x45valuateRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\"c\n\x08\x46idelity\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x10\n\x03\x66it\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08majority\x18\x05 \x01(\x01\x42\x06\n\x04_fit\"^\n\x10\x45valuateResponse\x12$\n\x08outcomes\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66idelity\x18\x02 \x01(\x0b\x32\x12.corex.v1.Fidelity\"\x91\x03\n\x08\x45vidence\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x63oncepts\x18\x04 \x03(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x65xamples\x18\x06 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08profiles\x18\x07 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\r\n\x05tries\x18\x08 \x03(\t\x12+\n\x07\x65\x61rlier\x18\t \x01(\x0b\x32\x1a.corex.v1.Evidence.Earlier\x1a[\n\x07\x45\x61rlier\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x02 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\"Z\n\rGatherRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\\\n\x0eGatherResponse\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08profiles\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9e\x01\n\x13PlanAblationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12\x1f\n\x06layers\x18\x03 \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x10\n\x08\x63ontrols\x18\x04 \x01(\r\x12\x0c\n\x04seed\x18\x05 \x01(\x04\"8\n\x14PlanAblationResponse\x12 \n\x04plan\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xb9\x01\n\x14ScoreAblationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x0e\n\x06sample\x18\x05 \x03(\r\"=\n\x15ScoreAblationResponse\x12$\n\x08\x61\x62lation\x18\x01 \x01(\x0b\x32\x12.corex.v1.Ablation\"\xff\x05\n\x08\x41\x62lation\x12\x0e\n\x06labels\x18\x01 \x01(\t\x12/\n\tconfusion\x18\x02 \x01(\x0b\x32\x1c.corex.v1.Ablation.Confusion\x12)\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x17.corex.v1.ConceptCounts\x12%\n\x02\x66\x31\x18\x04 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12.\n\x0bheld_out_f1\x18\x05 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12/\n\x0cmargin_shift\x18\x06 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12\x0e\n\x06margin\x18\x07 \x01(\x01\x12+\n\x07\x63ontrol\x18\x08 \x01(\x0b\x32\x1a.corex.v1.Ablation.Control\x12\r\n\x05notes\x18\t \x03(\t\x12\x0e\n\x06images\x18\n \x01(\r\x1am\n\tConfusion\x12\x16\n\x0etrue_positives\x18\x01 \x01(\r\x12\x16\n\x0etrue_negatives\x18\x02 \x01(\r\x12\x17\n\x0f\x66\x61lse_positives\x18\x03 \x01(\r\x12\x17\n\x0f\x66\x61lse_negatives\x18\x04 \x01(\r\x1a\x63\n\x06Scores\x12\x10\n\x08unmasked\x18\x01 \x01(\x01\x12\x12\n\nirrelevant\x18\x02 \x01(\x01\x12\x1b\n\x13rule_and_irrelevant\x18\x03 \x01(\x01\x12\x16\n\x0erandom_control\x18\x04 \x01(\x01\x1a\x36\n\x06Spread\x12\x11\n\tdeviation\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x1a\x96\x01\n\x07\x43ontrol\x12\r\n\x05\x64raws\x18\x01 \x01(\r\x12\x10\n\x08\x63oncepts\x18\x02 \x01(\r\x12%\n\x02\x66\x31\x18\x03 \x01(\x0b\x32\x19.corex.v1.Ablation.Spread\x12/\n\x0cmargin_shift\x18\x04 \x01(\x0b\x32\x19.corex.v1.Ablation.Spread\x12\x12\n\nas_harmful\x18\x05 \x01(\r\"\xca\x01\n\x17PlanVerificationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12*\n\x08settings\x18\x03 \x01(\x0b\x32\x18.corex.v1.VerifySettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12\x0c\n\x04seed\x18\x05 \x01(\x04\"b\n\x18PlanVerificationResponse\x12\"\n\x06probes\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08runnable\x18\x02 \x03(\r\x12\x10\n\x08untested\x18\x03 \x01(\x08\"\xf9\x01\n\x0cJudgeRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12*\n\x07learner\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\x12\x30\n\x04plan\x18\x04 \x01(\x0b\x32\".corex.v1.PlanVerificationResponse\x12\x34\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x1f.corex.v1.PredictEditedResponse\x12\r\n\x05\x62lind\x18\x06 \x01(\x08\"\x89\x01\n\rJudgeResponse\x12,\n\x0cverification\x18\x01 \x01(\x0b\x32\x16.corex.v1.Verification\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12(\n\x05retry\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings2\xd1\x05\n\x10InductionService\x12\x41\n\x08\x41ssemble\x12\x19.corex.v1.AssembleRequest\x1a\x1a.corex.v1.AssembleResponse\x12\x38\n\x05Split\x12\x16.corex.v1.SplitRequest\x1a\x17.corex.v1.SplitResponse\x12M\n\x0c\x43heckLearner\x12\x1d.corex.v1.CheckLearnerRequest\x1a\x1e.corex.v1.CheckLearnerResponse\x12;\n\x06Induce\x12\x17.corex.v1.InduceRequest\x1a\x18.corex.v1.InduceResponse\x12\x41\n\x08\x45valuate\x12\x19.corex.v1.EvaluateRequest\x1a\x1a.corex.v1.EvaluateResponse\x12;\n\x06Gather\x12\x17.corex.v1.GatherRequest\x1a\x18.corex.v1.GatherResponse\x12M\n\x0cPlanAblation\x12\x1d.corex.v1.PlanAblationRequest\x1a\x1e.corex.v1.PlanAblationResponse\x12P\n\rScoreAblation\x12\x1e.corex.v1.ScoreAblationRequest\x1a\x1f.corex.v1.ScoreAblationResponse\x12Y\n\x10PlanVerification\x12!.corex.v1.PlanVerificationRequest\x1a\".corex.v1.PlanVerificationResponse\x12\x38\n\x05Judge\x12\x16.corex.v1.JudgeRequest\x1a\x17.corex.v1.JudgeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/induction.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\"\x90\x01\n\x0f\x41ssembleRequest\x12$\n\x08manifest\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12-\n\x11held_out_manifest\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12(\n\x06shards\x18\x03 \x03(\x0b\x32\x18.corex.v1.DecodeResponse\"[\n\x10\x41ssembleResponse\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\">\n\rSplitSettings\x12\x0f\n\x07holdout\x18\x01 \x01(\x01\x12\x0e\n\x06groups\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xc8\x01\n\x0cSplitRequest\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\"5\n\rSplitResponse\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9b\x01\n\x0fLearnerSettings\x12\x0f\n\x07learner\x18\x01 \x01(\t\x12\x14\n\x0cmax_literals\x18\x02 \x01(\r\x12\x1a\n\x12time_limit_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x66orbid\x18\x04 \x03(\t\x12\x0f\n\x07require\x18\x05 \x03(\t\x12\x16\n\ttolerance\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_tolerance\"&\n\x13\x43heckLearnerRequest\x12\x0f\n\x07learner\x18\x01 \x01(\t\"\x16\n\x14\x43heckLearnerResponse\"\x85\x01\n\rInduceRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"2\n\x0eInduceResponse\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\"|\n\x0f\x45valuateRequest\x12$\n\x08\x65xamples\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\"c\n\x08\x46idelity\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x10\n\x03\x66it\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08majority\x18\x05 \x01(\x01\x42\x06\n\x04_fit\"^\n\x10\x45valuateResponse\x12$\n\x08outcomes\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66idelity\x18\x02 \x01(\x0b\x32\x12.corex.v1.Fidelity\"\x91\x03\n\x08\x45vidence\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x63oncepts\x18\x04 \x03(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x65xamples\x18\x06 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08profiles\x18\x07 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\r\n\x05tries\x18\x08 \x03(\t\x12+\n\x07\x65\x61rlier\x18\t \x01(\x0b\x32\x1a.corex.v1.Evidence.Earlier\x1a[\n\x07\x45\x61rlier\x12 \n\x06theory\x18\x01 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x02 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\"Z\n\rGatherRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\\\n\x0eGatherResponse\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08profiles\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9e\x01\n\x13PlanAblationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12\x1f\n\x06layers\x18\x03 \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x10\n\x08\x63ontrols\x18\x04 \x01(\r\x12\x0c\n\x04seed\x18\x05 \x01(\x04\"8\n\x14PlanAblationResponse\x12 \n\x04plan\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xb9\x01\n\x14ScoreAblationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x0e\n\x06sample\x18\x05 \x03(\r\"=\n\x15ScoreAblationResponse\x12$\n\x08\x61\x62lation\x18\x01 \x01(\x0b\x32\x12.corex.v1.Ablation\"\xff\x05\n\x08\x41\x62lation\x12\x0e\n\x06labels\x18\x01 \x01(\t\x12/\n\tconfusion\x18\x02 \x01(\x0b\x32\x1c.corex.v1.Ablation.Confusion\x12)\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x17.corex.v1.ConceptCounts\x12%\n\x02\x66\x31\x18\x04 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12.\n\x0bheld_out_f1\x18\x05 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12/\n\x0cmargin_shift\x18\x06 \x01(\x0b\x32\x19.corex.v1.Ablation.Scores\x12\x0e\n\x06margin\x18\x07 \x01(\x01\x12+\n\x07\x63ontrol\x18\x08 \x01(\x0b\x32\x1a.corex.v1.Ablation.Control\x12\r\n\x05notes\x18\t \x03(\t\x12\x0e\n\x06images\x18\n \x01(\r\x1am\n\tConfusion\x12\x16\n\x0etrue_positives\x18\x01 \x01(\r\x12\x16\n\x0etrue_negatives\x18\x02 \x01(\r\x12\x17\n\x0f\x66\x61lse_positives\x18\x03 \x01(\r\x12\x17\n\x0f\x66\x61lse_negatives\x18\x04 \x01(\r\x1a\x63\n\x06Scores\x12\x10\n\x08unmasked\x18\x01 \x01(\x01\x12\x12\n\nirrelevant\x18\x02 \x01(\x01\x12\x1b\n\x13rule_and_irrelevant\x18\x03 \x01(\x01\x12\x16\n\x0erandom_control\x18\x04 \x01(\x01\x1a\x36\n\x06Spread\x12\x11\n\tdeviation\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x1a\x96\x01\n\x07\x43ontrol\x12\r\n\x05\x64raws\x18\x01 \x01(\r\x12\x10\n\x08\x63oncepts\x18\x02 \x01(\r\x12%\n\x02\x66\x31\x18\x03 \x01(\x0b\x32\x19.corex.v1.Ablation.Spread\x12/\n\x0cmargin_shift\x18\x04 \x01(\x0b\x32\x19.corex.v1.Ablation.Spread\x12\x12\n\nas_harmful\x18\x05 \x01(\r\"\xca\x01\n\x17PlanVerificationRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12*\n\x08settings\x18\x03 \x01(\x0b\x32\x18.corex.v1.VerifySettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12\x0c\n\x04seed\x18\x05 \x01(\x04\"b\n\x18PlanVerificationResponse\x12\"\n\x06probes\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08runnable\x18\x02 \x03(\r\x12\x10\n\x08untested\x18\x03 \x01(\x08\"\xf9\x01\n\x0cJudgeRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Evidence\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12*\n\x07learner\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\x12\x30\n\x04plan\x18\x04 \x01(\x0b\x32\".corex.v1.PlanVerificationResponse\x12\x34\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x1f.corex.v1.PredictEditedResponse\x12\r\n\x05\x62lind\x18\x06 \x01(\x08\"\x89\x01\n\rJudgeResponse\x12,\n\x0cverification\x18\x01 \x01(\x0b\x32\x16.corex.v1.Verification\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12(\n\x05retry\x18\x03 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\"\x99\x02\n\tShakenRun\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x03 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x0c\n\x04seed\x18\x05 \x01(\x04\x12*\n\x0enoisy_profiles\x18\x06 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x34\n\x10noisy_evaluation\x18\x07 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\"\x8b\x01\n\x13ScoreMethodsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05table\x18\x02 \x01(\x0b\x32\x15.corex.v1.TableSourceH\x00\x12\"\n\x03run\x18\x03 \x01(\x0b\x32\x13.corex.v1.ShakenRunH\x00\x12\x0f\n\x07methods\x18\x04 \x03(\tB\t\n\x07subject\"7\n\x14ScoreMethodsResponse\x12\x1f\n\x06scores\x18\x01 \x03(\x0b\x32\x0f.corex.v1.Score2\x97\x07\n\x10InductionService\x12\x41\n\x08\x41ssemble\x12\x19.corex.v1.AssembleRequest\x1a\x1a.corex.v1.AssembleResponse\x12\x38\n\x05Split\x12\x16.corex.v1.SplitRequest\x1a\x17.corex.v1.SplitResponse\x12M\n\x0c\x43heckLearner\x12\x1d.corex.v1.CheckLearnerRequest\x1a\x1e.corex.v1.CheckLearnerResponse\x12;\n\x06Induce\x12\x17.corex.v1.InduceRequest\x1a\x18.corex.v1.InduceResponse\x12\x41\n\x08\x45valuate\x12\x19.corex.v1.EvaluateRequest\x1a\x1a.corex.v1.EvaluateResponse\x12;\n\x06Gather\x12\x17.corex.v1.GatherRequest\x1a\x18.corex.v1.GatherResponse\x12M\n\x0cPlanAblation\x12\x1d.corex.v1.PlanAblationRequest\x1a\x1e.corex.v1.PlanAblationResponse\x12P\n\rScoreAblation\x12\x1e.corex.v1.ScoreAblationRequest\x1a\x1f.corex.v1.ScoreAblationResponse\x12Y\n\x10PlanVerification\x12!.corex.v1.PlanVerificationRequest\x1a\".corex.v1.PlanVerificationResponse\x12\x38\n\x05Judge\x12\x16.corex.v1.JudgeRequest\x1a\x17.corex.v1.JudgeResponse\x12>\n\x07\x45xtract\x12\x18.corex.v1.ExtractRequest\x1a\x19.corex.v1.ExtractResponse\x12M\n\x0cScoreMethods\x12\x1d.corex.v1.ScoreMethodsRequest\x1a\x1e.corex.v1.ScoreMethodsResponse\x12\x35\n\x04Rank\x12\x15.corex.v1.RankRequest\x1a\x16.corex.v1.RankResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.induction_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ASSEMBLEREQUEST']._serialized_start=166
-  _globals['_ASSEMBLEREQUEST']._serialized_end=310
-  _globals['_ASSEMBLERESPONSE']._serialized_start=312
-  _globals['_ASSEMBLERESPONSE']._serialized_end=403
-  _globals['_SPLITSETTINGS']._serialized_start=405
-  _globals['_SPLITSETTINGS']._serialized_end=467
-  _globals['_SPLITREQUEST']._serialized_start=470
-  _globals['_SPLITREQUEST']._serialized_end=670
-  _globals['_SPLITRESPONSE']._serialized_start=672
-  _globals['_SPLITRESPONSE']._serialized_end=725
-  _globals['_LEARNERSETTINGS']._serialized_start=728
-  _globals['_LEARNERSETTINGS']._serialized_end=883
-  _globals['_CHECKLEARNERREQUEST']._serialized_start=885
-  _globals['_CHECKLEARNERREQUEST']._serialized_end=923
-  _globals['_CHECKLEARNERRESPONSE']._serialized_start=925
-  _globals['_CHECKLEARNERRESPONSE']._serialized_end=947
-  _globals['_INDUCEREQUEST']._serialized_start=950
-  _globals['_INDUCEREQUEST']._serialized_end=1083
-  _globals['_INDUCERESPONSE']._serialized_start=1085
-  _globals['_INDUCERESPONSE']._serialized_end=1135
-  _globals['_EVALUATEREQUEST']._serialized_start=1137
-  _globals['_EVALUATEREQUEST']._serialized_end=1261
-  _globals['_FIDELITY']._serialized_start=1263
-  _globals['_FIDELITY']._serialized_end=1362
-  _globals['_EVALUATERESPONSE']._serialized_start=1364
-  _globals['_EVALUATERESPONSE']._serialized_end=1458
-  _globals['_EVIDENCE']._serialized_start=1461
-  _globals['_EVIDENCE']._serialized_end=1862
-  _globals['_EVIDENCE_EARLIER']._serialized_start=1771
-  _globals['_EVIDENCE_EARLIER']._serialized_end=1862
-  _globals['_GATHERREQUEST']._serialized_start=1864
-  _globals['_GATHERREQUEST']._serialized_end=1954
-  _globals['_GATHERRESPONSE']._serialized_start=1956
-  _globals['_GATHERRESPONSE']._serialized_end=2048
-  _globals['_PLANABLATIONREQUEST']._serialized_start=2051
-  _globals['_PLANABLATIONREQUEST']._serialized_end=2209
-  _globals['_PLANABLATIONRESPONSE']._serialized_start=2211
-  _globals['_PLANABLATIONRESPONSE']._serialized_end=2267
-  _globals['_SCOREABLATIONREQUEST']._serialized_start=2270
-  _globals['_SCOREABLATIONREQUEST']._serialized_end=2455
-  _globals['_SCOREABLATIONRESPONSE']._serialized_start=2457
-  _globals['_SCOREABLATIONRESPONSE']._serialized_end=2518
-  _globals['_ABLATION']._serialized_start=2521
-  _globals['_ABLATION']._serialized_end=3288
-  _globals['_ABLATION_CONFUSION']._serialized_start=2869
-  _globals['_ABLATION_CONFUSION']._serialized_end=2978
-  _globals['_ABLATION_SCORES']._serialized_start=2980
-  _globals['_ABLATION_SCORES']._serialized_end=3079
-  _globals['_ABLATION_SPREAD']._serialized_start=3081
-  _globals['_ABLATION_SPREAD']._serialized_end=3135
-  _globals['_ABLATION_CONTROL']._serialized_start=3138
-  _globals['_ABLATION_CONTROL']._serialized_end=3288
-  _globals['_PLANVERIFICATIONREQUEST']._serialized_start=3291
-  _globals['_PLANVERIFICATIONREQUEST']._serialized_end=3493
-  _globals['_PLANVERIFICATIONRESPONSE']._serialized_start=3495
-  _globals['_PLANVERIFICATIONRESPONSE']._serialized_end=3593
-  _globals['_JUDGEREQUEST']._serialized_start=3596
-  _globals['_JUDGEREQUEST']._serialized_end=3845
-  _globals['_JUDGERESPONSE']._serialized_start=3848
-  _globals['_JUDGERESPONSE']._serialized_end=3985
-  _globals['_INDUCTIONSERVICE']._serialized_start=3988
-  _globals['_INDUCTIONSERVICE']._serialized_end=4709
+  _globals['_ASSEMBLEREQUEST']._serialized_start=189
+  _globals['_ASSEMBLEREQUEST']._serialized_end=333
+  _globals['_ASSEMBLERESPONSE']._serialized_start=335
+  _globals['_ASSEMBLERESPONSE']._serialized_end=426
+  _globals['_SPLITSETTINGS']._serialized_start=428
+  _globals['_SPLITSETTINGS']._serialized_end=490
+  _globals['_SPLITREQUEST']._serialized_start=493
+  _globals['_SPLITREQUEST']._serialized_end=693
+  _globals['_SPLITRESPONSE']._serialized_start=695
+  _globals['_SPLITRESPONSE']._serialized_end=748
+  _globals['_LEARNERSETTINGS']._serialized_start=751
+  _globals['_LEARNERSETTINGS']._serialized_end=906
+  _globals['_CHECKLEARNERREQUEST']._serialized_start=908
+  _globals['_CHECKLEARNERREQUEST']._serialized_end=946
+  _globals['_CHECKLEARNERRESPONSE']._serialized_start=948
+  _globals['_CHECKLEARNERRESPONSE']._serialized_end=970
+  _globals['_INDUCEREQUEST']._serialized_start=973
+  _globals['_INDUCEREQUEST']._serialized_end=1106
+  _globals['_INDUCERESPONSE']._serialized_start=1108
+  _globals['_INDUCERESPONSE']._serialized_end=1158
+  _globals['_EVALUATEREQUEST']._serialized_start=1160
+  _globals['_EVALUATEREQUEST']._serialized_end=1284
+  _globals['_FIDELITY']._serialized_start=1286
+  _globals['_FIDELITY']._serialized_end=1385
+  _globals['_EVALUATERESPONSE']._serialized_start=1387
+  _globals['_EVALUATERESPONSE']._serialized_end=1481
+  _globals['_EVIDENCE']._serialized_start=1484
+  _globals['_EVIDENCE']._serialized_end=1885
+  _globals['_EVIDENCE_EARLIER']._serialized_start=1794
+  _globals['_EVIDENCE_EARLIER']._serialized_end=1885
+  _globals['_GATHERREQUEST']._serialized_start=1887
+  _globals['_GATHERREQUEST']._serialized_end=1977
+  _globals['_GATHERRESPONSE']._serialized_start=1979
+  _globals['_GATHERRESPONSE']._serialized_end=2071
+  _globals['_PLANABLATIONREQUEST']._serialized_start=2074
+  _globals['_PLANABLATIONREQUEST']._serialized_end=2232
+  _globals['_PLANABLATIONRESPONSE']._serialized_start=2234
+  _globals['_PLANABLATIONRESPONSE']._serialized_end=2290
+  _globals['_SCOREABLATIONREQUEST']._serialized_start=2293
+  _globals['_SCOREABLATIONREQUEST']._serialized_end=2478
+  _globals['_SCOREABLATIONRESPONSE']._serialized_start=2480
+  _globals['_SCOREABLATIONRESPONSE']._serialized_end=2541
+  _globals['_ABLATION']._serialized_start=2544
+  _globals['_ABLATION']._serialized_end=3311
+  _globals['_ABLATION_CONFUSION']._serialized_start=2892
+  _globals['_ABLATION_CONFUSION']._serialized_end=3001
+  _globals['_ABLATION_SCORES']._serialized_start=3003
+  _globals['_ABLATION_SCORES']._serialized_end=3102
+  _globals['_ABLATION_SPREAD']._serialized_start=3104
+  _globals['_ABLATION_SPREAD']._serialized_end=3158
+  _globals['_ABLATION_CONTROL']._serialized_start=3161
+  _globals['_ABLATION_CONTROL']._serialized_end=3311
+  _globals['_PLANVERIFICATIONREQUEST']._serialized_start=3314
+  _globals['_PLANVERIFICATIONREQUEST']._serialized_end=3516
+  _globals['_PLANVERIFICATIONRESPONSE']._serialized_start=3518
+  _globals['_PLANVERIFICATIONRESPONSE']._serialized_end=3616
+  _globals['_JUDGEREQUEST']._serialized_start=3619
+  _globals['_JUDGEREQUEST']._serialized_end=3868
+  _globals['_JUDGERESPONSE']._serialized_start=3871
+  _globals['_JUDGERESPONSE']._serialized_end=4008
+  _globals['_SHAKENRUN']._serialized_start=4011
+  _globals['_SHAKENRUN']._serialized_end=4292
+  _globals['_SCOREMETHODSREQUEST']._serialized_start=4295
+  _globals['_SCOREMETHODSREQUEST']._serialized_end=4434
+  _globals['_SCOREMETHODSRESPONSE']._serialized_start=4436
+  _globals['_SCOREMETHODSRESPONSE']._serialized_end=4491
+  _globals['_INDUCTIONSERVICE']._serialized_start=4494
+  _globals['_INDUCTIONSERVICE']._serialized_end=5413
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,7 @@
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import relations_pb2 as _relations_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
 from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
@@ -335,3 +336,39 @@ class JudgeResponse(_message.Message):
     theory: _theory_pb2.Theory
     retry: LearnerSettings
     def __init__(self, verification: _Optional[_Union[_verification_pb2.Verification, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., retry: _Optional[_Union[LearnerSettings, _Mapping]] = ...) -> None: ...
+
+class ShakenRun(_message.Message):
+    __slots__ = ("evidence", "theory", "evaluation", "decision", "seed", "noisy_profiles", "noisy_evaluation")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    THEORY_FIELD_NUMBER: _ClassVar[int]
+    EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    NOISY_PROFILES_FIELD_NUMBER: _ClassVar[int]
+    NOISY_EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    theory: _theory_pb2.Theory
+    evaluation: EvaluateResponse
+    decision: _common_pb2.Decision
+    seed: int
+    noisy_profiles: _common_pb2.Artifact
+    noisy_evaluation: EvaluateResponse
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., evaluation: _Optional[_Union[EvaluateResponse, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., seed: _Optional[int] = ..., noisy_profiles: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., noisy_evaluation: _Optional[_Union[EvaluateResponse, _Mapping]] = ...) -> None: ...
+
+class ScoreMethodsRequest(_message.Message):
+    __slots__ = ("name", "table", "run", "methods")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    table: _tables_pb2.TableSource
+    run: ShakenRun
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., table: _Optional[_Union[_tables_pb2.TableSource, _Mapping]] = ..., run: _Optional[_Union[ShakenRun, _Mapping]] = ..., methods: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ScoreMethodsResponse(_message.Message):
+    __slots__ = ("scores",)
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    scores: _containers.RepeatedCompositeFieldContainer[_tables_pb2.Score]
+    def __init__(self, scores: _Optional[_Iterable[_Union[_tables_pb2.Score, _Mapping]]] = ...) -> None: ...

@@ -23,52 +23,57 @@ _sym_db = _symbol_database.Default()
 
 
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
+from corex.v1 import tables_pb2 as corex_dot_v1_dot_tables__pb2
 from corex.v1 import verification_pb2 as corex_dot_v1_dot_verification__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/inference.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x1b\x63orex/v1/verification.proto\"\\\n\x12ImportModelRequest\x12#\n\x07weights\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x04spec\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelSpec\"\xa5\x01\n\x13ImportModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x13\n\x0blogit_count\x18\x03 \x01(\r\x12$\n\x06labels\x18\x04 \x03(\x0b\x32\x14.corex.v1.ClassNames\"b\n\rDecodeRequest\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\"W\n\x0e\x44\x65\x63odeResponse\x12\"\n\x06\x66rames\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9e\x01\n\x0ePredictRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"6\n\x0fPredictResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa3\x01\n\x0bMaskingPlan\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12/\n\x08variants\x18\x02 \x03(\x0b\x32\x1d.corex.v1.MaskingPlan.Variant\x12)\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x17.corex.v1.ConceptCounts\x1a(\n\x07Variant\x12\x1d\n\x05masks\x18\x01 \x03(\x0b\x32\x0e.corex.v1.Mask\"E\n\rConceptCounts\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x12\n\nbackground\x18\x02 \x01(\r\x12\x12\n\nirrelevant\x18\x03 \x01(\r\"f\n\x14PredictMaskedRequest\x12,\n\nprediction\x18\x01 \x01(\x0b\x32\x18.corex.v1.PredictRequest\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"<\n\x15PredictMaskedResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa3\x01\n\x14PredictEditedRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05probe\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"<\n\x15PredictEditedResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xf4\x01\n\x12RepairModelRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1f\n\x06layers\x18\x04 \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\x12\x10\n\x08\x63oncepts\x18\x06 \x03(\t\x12\r\n\x05refit\x18\x07 \x01(\x08\x12\x0c\n\x04seed\x18\x08 \x01(\x04\"\\\n\x13RepairModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06repair\x18\x02 \x01(\x0b\x32\x10.corex.v1.Repair\"\\\n\x13SuggestNamesRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\"A\n\x14SuggestNamesResponse\x12)\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x14.corex.v1.Suggestion\"I\n\nSuggestion\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\r\n\x05model\x18\x04 \x01(\t2\x9a\x04\n\x10InferenceService\x12J\n\x0bImportModel\x12\x1c.corex.v1.ImportModelRequest\x1a\x1d.corex.v1.ImportModelResponse\x12;\n\x06\x44\x65\x63ode\x12\x17.corex.v1.DecodeRequest\x1a\x18.corex.v1.DecodeResponse\x12>\n\x07Predict\x12\x18.corex.v1.PredictRequest\x1a\x19.corex.v1.PredictResponse\x12P\n\rPredictMasked\x12\x1e.corex.v1.PredictMaskedRequest\x1a\x1f.corex.v1.PredictMaskedResponse\x12P\n\rPredictEdited\x12\x1e.corex.v1.PredictEditedRequest\x1a\x1f.corex.v1.PredictEditedResponse\x12J\n\x0bRepairModel\x12\x1c.corex.v1.RepairModelRequest\x1a\x1d.corex.v1.RepairModelResponse\x12M\n\x0cSuggestNames\x12\x1d.corex.v1.SuggestNamesRequest\x1a\x1e.corex.v1.SuggestNamesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63orex/v1/inference.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x1b\x63orex/v1/verification.proto\"\\\n\x12ImportModelRequest\x12#\n\x07weights\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x04spec\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelSpec\"\xa5\x01\n\x13ImportModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x13\n\x0blogit_count\x18\x03 \x01(\r\x12$\n\x06labels\x18\x04 \x03(\x0b\x32\x14.corex.v1.ClassNames\"b\n\rDecodeRequest\x12!\n\x05packs\x18\x01 \x03(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\"W\n\x0e\x44\x65\x63odeResponse\x12\"\n\x06\x66rames\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x9e\x01\n\x0ePredictRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"6\n\x0fPredictResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa3\x01\n\x0bMaskingPlan\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12/\n\x08variants\x18\x02 \x03(\x0b\x32\x1d.corex.v1.MaskingPlan.Variant\x12)\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x17.corex.v1.ConceptCounts\x1a(\n\x07Variant\x12\x1d\n\x05masks\x18\x01 \x03(\x0b\x32\x0e.corex.v1.Mask\"E\n\rConceptCounts\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x12\n\nbackground\x18\x02 \x01(\r\x12\x12\n\nirrelevant\x18\x03 \x01(\r\"f\n\x14PredictMaskedRequest\x12,\n\nprediction\x18\x01 \x01(\x0b\x32\x18.corex.v1.PredictRequest\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"<\n\x15PredictMaskedResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xa3\x01\n\x14PredictEditedRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12!\n\x05probe\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1d\n\x05masks\x18\x04 \x03(\x0b\x32\x0e.corex.v1.Mask\"<\n\x15PredictEditedResponse\x12#\n\x07margins\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xf4\x01\n\x12RepairModelRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12\x1f\n\x06layers\x18\x04 \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\x12\x10\n\x08\x63oncepts\x18\x06 \x03(\t\x12\r\n\x05refit\x18\x07 \x01(\x08\x12\x0c\n\x04seed\x18\x08 \x01(\x04\"\\\n\x13RepairModelResponse\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06repair\x18\x02 \x01(\x0b\x32\x10.corex.v1.Repair\"\\\n\x13SuggestNamesRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\"A\n\x14SuggestNamesResponse\x12)\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x14.corex.v1.Suggestion\"I\n\nSuggestion\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\r\n\x05model\x18\x04 \x01(\t\"u\n\x0f\x41\x64\x64NoiseRequest\x12$\n\x08\x65vidence\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"[\n\x10\x41\x64\x64NoiseResponse\x12#\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact2\xa9\x05\n\x10InferenceService\x12J\n\x0bImportModel\x12\x1c.corex.v1.ImportModelRequest\x1a\x1d.corex.v1.ImportModelResponse\x12;\n\x06\x44\x65\x63ode\x12\x17.corex.v1.DecodeRequest\x1a\x18.corex.v1.DecodeResponse\x12>\n\x07Predict\x12\x18.corex.v1.PredictRequest\x1a\x19.corex.v1.PredictResponse\x12P\n\rPredictMasked\x12\x1e.corex.v1.PredictMaskedRequest\x1a\x1f.corex.v1.PredictMaskedResponse\x12P\n\rPredictEdited\x12\x1e.corex.v1.PredictEditedRequest\x1a\x1f.corex.v1.PredictEditedResponse\x12J\n\x0bRepairModel\x12\x1c.corex.v1.RepairModelRequest\x1a\x1d.corex.v1.RepairModelResponse\x12M\n\x0cSuggestNames\x12\x1d.corex.v1.SuggestNamesRequest\x1a\x1e.corex.v1.SuggestNamesResponse\x12J\n\x0bPredictRows\x12\x1c.corex.v1.PredictRowsRequest\x1a\x1d.corex.v1.PredictRowsResponse\x12\x41\n\x08\x41\x64\x64Noise\x12\x19.corex.v1.AddNoiseRequest\x1a\x1a.corex.v1.AddNoiseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.inference_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_IMPORTMODELREQUEST']._serialized_start=90
-  _globals['_IMPORTMODELREQUEST']._serialized_end=182
-  _globals['_IMPORTMODELRESPONSE']._serialized_start=185
-  _globals['_IMPORTMODELRESPONSE']._serialized_end=350
-  _globals['_DECODEREQUEST']._serialized_start=352
-  _globals['_DECODEREQUEST']._serialized_end=450
-  _globals['_DECODERESPONSE']._serialized_start=452
-  _globals['_DECODERESPONSE']._serialized_end=539
-  _globals['_PREDICTREQUEST']._serialized_start=542
-  _globals['_PREDICTREQUEST']._serialized_end=700
-  _globals['_PREDICTRESPONSE']._serialized_start=702
-  _globals['_PREDICTRESPONSE']._serialized_end=756
-  _globals['_MASKINGPLAN']._serialized_start=759
-  _globals['_MASKINGPLAN']._serialized_end=922
-  _globals['_MASKINGPLAN_VARIANT']._serialized_start=882
-  _globals['_MASKINGPLAN_VARIANT']._serialized_end=922
-  _globals['_CONCEPTCOUNTS']._serialized_start=924
-  _globals['_CONCEPTCOUNTS']._serialized_end=993
-  _globals['_PREDICTMASKEDREQUEST']._serialized_start=995
-  _globals['_PREDICTMASKEDREQUEST']._serialized_end=1097
-  _globals['_PREDICTMASKEDRESPONSE']._serialized_start=1099
-  _globals['_PREDICTMASKEDRESPONSE']._serialized_end=1159
-  _globals['_PREDICTEDITEDREQUEST']._serialized_start=1162
-  _globals['_PREDICTEDITEDREQUEST']._serialized_end=1325
-  _globals['_PREDICTEDITEDRESPONSE']._serialized_start=1327
-  _globals['_PREDICTEDITEDRESPONSE']._serialized_end=1387
-  _globals['_REPAIRMODELREQUEST']._serialized_start=1390
-  _globals['_REPAIRMODELREQUEST']._serialized_end=1634
-  _globals['_REPAIRMODELRESPONSE']._serialized_start=1636
-  _globals['_REPAIRMODELRESPONSE']._serialized_end=1728
-  _globals['_SUGGESTNAMESREQUEST']._serialized_start=1730
-  _globals['_SUGGESTNAMESREQUEST']._serialized_end=1822
-  _globals['_SUGGESTNAMESRESPONSE']._serialized_start=1824
-  _globals['_SUGGESTNAMESRESPONSE']._serialized_end=1889
-  _globals['_SUGGESTION']._serialized_start=1891
-  _globals['_SUGGESTION']._serialized_end=1964
-  _globals['_INFERENCESERVICE']._serialized_start=1967
-  _globals['_INFERENCESERVICE']._serialized_end=2505
+  _globals['_IMPORTMODELREQUEST']._serialized_start=113
+  _globals['_IMPORTMODELREQUEST']._serialized_end=205
+  _globals['_IMPORTMODELRESPONSE']._serialized_start=208
+  _globals['_IMPORTMODELRESPONSE']._serialized_end=373
+  _globals['_DECODEREQUEST']._serialized_start=375
+  _globals['_DECODEREQUEST']._serialized_end=473
+  _globals['_DECODERESPONSE']._serialized_start=475
+  _globals['_DECODERESPONSE']._serialized_end=562
+  _globals['_PREDICTREQUEST']._serialized_start=565
+  _globals['_PREDICTREQUEST']._serialized_end=723
+  _globals['_PREDICTRESPONSE']._serialized_start=725
+  _globals['_PREDICTRESPONSE']._serialized_end=779
+  _globals['_MASKINGPLAN']._serialized_start=782
+  _globals['_MASKINGPLAN']._serialized_end=945
+  _globals['_MASKINGPLAN_VARIANT']._serialized_start=905
+  _globals['_MASKINGPLAN_VARIANT']._serialized_end=945
+  _globals['_CONCEPTCOUNTS']._serialized_start=947
+  _globals['_CONCEPTCOUNTS']._serialized_end=1016
+  _globals['_PREDICTMASKEDREQUEST']._serialized_start=1018
+  _globals['_PREDICTMASKEDREQUEST']._serialized_end=1120
+  _globals['_PREDICTMASKEDRESPONSE']._serialized_start=1122
+  _globals['_PREDICTMASKEDRESPONSE']._serialized_end=1182
+  _globals['_PREDICTEDITEDREQUEST']._serialized_start=1185
+  _globals['_PREDICTEDITEDREQUEST']._serialized_end=1348
+  _globals['_PREDICTEDITEDRESPONSE']._serialized_start=1350
+  _globals['_PREDICTEDITEDRESPONSE']._serialized_end=1410
+  _globals['_REPAIRMODELREQUEST']._serialized_start=1413
+  _globals['_REPAIRMODELREQUEST']._serialized_end=1657
+  _globals['_REPAIRMODELRESPONSE']._serialized_start=1659
+  _globals['_REPAIRMODELRESPONSE']._serialized_end=1751
+  _globals['_SUGGESTNAMESREQUEST']._serialized_start=1753
+  _globals['_SUGGESTNAMESREQUEST']._serialized_end=1845
+  _globals['_SUGGESTNAMESRESPONSE']._serialized_start=1847
+  _globals['_SUGGESTNAMESRESPONSE']._serialized_end=1912
+  _globals['_SUGGESTION']._serialized_start=1914
+  _globals['_SUGGESTION']._serialized_end=1987
+  _globals['_ADDNOISEREQUEST']._serialized_start=1989
+  _globals['_ADDNOISEREQUEST']._serialized_end=2106
+  _globals['_ADDNOISERESPONSE']._serialized_start=2108
+  _globals['_ADDNOISERESPONSE']._serialized_end=2199
+  _globals['_INFERENCESERVICE']._serialized_start=2202
+  _globals['_INFERENCESERVICE']._serialized_end=2883
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,5 @@
 from corex.v1 import common_pb2 as _common_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
 from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -174,3 +175,21 @@ class Suggestion(_message.Message):
     score: float
     model: str
     def __init__(self, concept: _Optional[str] = ..., name: _Optional[str] = ..., score: _Optional[float] = ..., model: _Optional[str] = ...) -> None: ...
+
+class AddNoiseRequest(_message.Message):
+    __slots__ = ("evidence", "preprocessing", "seed")
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    PREPROCESSING_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    evidence: _common_pb2.Artifact
+    preprocessing: _common_pb2.Preprocessing
+    seed: int
+    def __init__(self, evidence: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., preprocessing: _Optional[_Union[_common_pb2.Preprocessing, _Mapping]] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class AddNoiseResponse(_message.Message):
+    __slots__ = ("dataset", "shards")
+    DATASET_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    dataset: _common_pb2.Artifact
+    shards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...

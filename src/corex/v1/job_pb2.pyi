@@ -5,6 +5,7 @@ from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import relations_pb2 as _relations_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
 from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -108,6 +109,23 @@ class SuggestionOrder(_message.Message):
     request: _inference_pb2.SuggestNamesRequest
     def __init__(self, study: _Optional[_Union[Study, _Mapping]] = ..., request: _Optional[_Union[_inference_pb2.SuggestNamesRequest, _Mapping]] = ...) -> None: ...
 
+class ComparisonOrder(_message.Message):
+    __slots__ = ("subjects", "methods")
+    class Subject(_message.Message):
+        __slots__ = ("name", "table", "study")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        TABLE_FIELD_NUMBER: _ClassVar[int]
+        STUDY_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        table: _tables_pb2.TableSource
+        study: Study
+        def __init__(self, name: _Optional[str] = ..., table: _Optional[_Union[_tables_pb2.TableSource, _Mapping]] = ..., study: _Optional[_Union[Study, _Mapping]] = ...) -> None: ...
+    SUBJECTS_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    subjects: _containers.RepeatedCompositeFieldContainer[ComparisonOrder.Subject]
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, subjects: _Optional[_Iterable[_Union[ComparisonOrder.Subject, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class Job(_message.Message):
     __slots__ = ("settings", "dataset", "shards")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
@@ -119,7 +137,7 @@ class Job(_message.Message):
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class Order(_message.Message):
-    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation", "repair", "suggestion", "theory")
+    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation", "repair", "suggestion", "theory", "extraction", "comparison")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     HELD_OUT_FILES_FIELD_NUMBER: _ClassVar[int]
@@ -128,6 +146,8 @@ class Order(_message.Message):
     REPAIR_FIELD_NUMBER: _ClassVar[int]
     SUGGESTION_FIELD_NUMBER: _ClassVar[int]
     THEORY_FIELD_NUMBER: _ClassVar[int]
+    EXTRACTION_FIELD_NUMBER: _ClassVar[int]
+    COMPARISON_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     files: _common_pb2.Files
     held_out_files: _common_pb2.Files
@@ -136,4 +156,6 @@ class Order(_message.Message):
     repair: _inference_pb2.RepairModelRequest
     suggestion: SuggestionOrder
     theory: _theory_pb2.Theory
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ..., repair: _Optional[_Union[_inference_pb2.RepairModelRequest, _Mapping]] = ..., suggestion: _Optional[_Union[SuggestionOrder, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ...) -> None: ...
+    extraction: _tables_pb2.ExtractRequest
+    comparison: ComparisonOrder
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ..., repair: _Optional[_Union[_inference_pb2.RepairModelRequest, _Mapping]] = ..., suggestion: _Optional[_Union[SuggestionOrder, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., extraction: _Optional[_Union[_tables_pb2.ExtractRequest, _Mapping]] = ..., comparison: _Optional[_Union[ComparisonOrder, _Mapping]] = ...) -> None: ...

@@ -5,6 +5,8 @@ from corex.v1 import gateway_pb2 as _gateway_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import job_pb2 as _job_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
+from corex.v1 import theory_pb2 as _theory_pb2
 from corex.v1 import verbalization_pb2 as _verbalization_pb2
 from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -36,6 +38,16 @@ class DatasetRecord(_message.Message):
     files: _common_pb2.Artifact
     def __init__(self, format: _Optional[int] = ..., info: _Optional[_Union[_gateway_pb2.DatasetInfo, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
+class TableRecord(_message.Message):
+    __slots__ = ("format", "info", "file")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    INFO_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    info: _gateway_pb2.TableInfo
+    file: _common_pb2.Artifact
+    def __init__(self, format: _Optional[int] = ..., info: _Optional[_Union[_gateway_pb2.TableInfo, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
 class JobRecord(_message.Message):
     __slots__ = ("format", "info", "uid", "order")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
@@ -49,7 +61,7 @@ class JobRecord(_message.Message):
     def __init__(self, format: _Optional[int] = ..., info: _Optional[_Union[_gateway_pb2.JobInfo, _Mapping]] = ..., uid: _Optional[str] = ..., order: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class JobOutcome(_message.Message):
-    __slots__ = ("format", "state", "end_time", "error", "study", "documents", "seconds", "ablation", "repaired")
+    __slots__ = ("format", "state", "end_time", "error", "study", "documents", "seconds", "ablation", "repaired", "files", "metrics")
     class SecondsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +78,8 @@ class JobOutcome(_message.Message):
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     ABLATION_FIELD_NUMBER: _ClassVar[int]
     REPAIRED_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
     format: int
     state: _gateway_pb2.JobState
     end_time: _timestamp_pb2.Timestamp
@@ -75,7 +89,9 @@ class JobOutcome(_message.Message):
     seconds: _containers.ScalarMap[str, float]
     ablation: _induction_pb2.Ablation
     repaired: _inference_pb2.RepairModelResponse
-    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repaired: _Optional[_Union[_inference_pb2.RepairModelResponse, _Mapping]] = ...) -> None: ...
+    files: _tables_pb2.Documents
+    metrics: _theory_pb2.Metrics
+    def __init__(self, format: _Optional[int] = ..., state: _Optional[_Union[_gateway_pb2.JobState, str]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., error: _Optional[_Union[_gateway_pb2.Failure, _Mapping]] = ..., study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., documents: _Optional[_Union[_verbalization_pb2.VerbalizeResponse, _Mapping]] = ..., seconds: _Optional[_Mapping[str, float]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repaired: _Optional[_Union[_inference_pb2.RepairModelResponse, _Mapping]] = ..., files: _Optional[_Union[_tables_pb2.Documents, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("messages",)

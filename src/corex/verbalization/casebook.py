@@ -26,6 +26,18 @@ class Casebook(Dossier):
                 "The evaluation is not that of this theory. Give the one from Evaluate."
             )
 
+    @property
+    def sides(self) -> np.ndarray:
+        """The contrast's name and the target's."""
+        return np.array([self.wording.side(False), self.wording.side(True)], object)
+
+    @property
+    def truth(self) -> np.ndarray | None:
+        """Each image's side by its folder, or None."""
+        if not (labels := self.examples.labels(self.settings.decision)):
+            return None
+        return np.where(labels[1], self.sides[labels[0].astype(int)], np.array(None))
+
     def example_at(self, path: str) -> int:
         paths = self.examples.path
         matching = np.flatnonzero(paths == path)

@@ -48,7 +48,7 @@ is_class(A, {target}) :-
 
 def clause(rule: Rule, number: int, decision: Decision) -> str:
     if rule.HasField("weight"):
-        return _clause(f"weighted_rule(A, {number}, {_number(rule.weight)})", rule)
+        return _clause(f"weighted_rule(A, {number}, {number_term(rule.weight)})", rule)
     return _clause(f"is_class(A, {quoted(decision.target.name)})", rule)
 
 
@@ -63,7 +63,7 @@ def program(theory: Theory, decision: Decision, domain: Domain) -> str:
     parts += [_COUNTING] * (COUNTING in used)
     if is_weighted(theory):
         target = quoted(decision.target.name)
-        parts.append(_NOISY_OR.format(leak=_number(theory.leak), target=target))
+        parts.append(_NOISY_OR.format(leak=number_term(theory.leak), target=target))
     if domain.program:
         encoding = "" if domain.program.isascii() else ":- encoding(utf8).\n"
         parts.append(f"% The domain theory.\n{encoding}{domain.program.rstrip()}")
@@ -80,7 +80,7 @@ def problog_rules(theory: Theory, decision: Decision) -> str:
     parts += [f"{atom(name)}(_{', _' * arity}) :- fail." for name, arity in used.items()]
     for rule in (*theory.rules, Rule(weight=theory.leak)):
         weight = rule.weight if rule.HasField("weight") else 1
-        parts.append(_clause(f"{_number(weight)}::{head}", rule))
+        parts.append(_clause(f"{number_term(weight)}::{head}", rule))
     return "\n".join([*parts, f"query({head}) :- image(A)."]) + "\n"
 
 
@@ -116,6 +116,6 @@ def _goals(literal: Literal, number: int) -> Iterator[str]:
     yield f"{atom(literal.relation)}({', '.join(['A', *terms])})"
 
 
-def _number(value: float) -> str:
+def number_term(value: float) -> str:
     """Prolog needs a digit on each side of the point."""
     return format_float_positional(value, trim="0")

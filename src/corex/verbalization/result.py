@@ -8,10 +8,11 @@ from corex.concepts import masking_notes
 from corex.induction.constraints import Constraints
 from corex.induction.examples import Examples, Outcomes
 from corex.induction.theories import concepts_of, is_weighted, sign_word
+from corex.metrics import Answers, Shaken, as_numbers, measure
 from corex.relations.counting import COUNTING, conditions
 from corex.store import FORMAT
 from corex.v1.common_pb2 import Dataset, Decision
-from corex.v1.theory_pb2 import Literal, Theory
+from corex.v1.theory_pb2 import Literal, Metrics, Rule, Theory
 from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.clusters import clusters, uncovered
@@ -44,6 +45,7 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
             "majority": fidelity.majority,
         },
         "rules": [_describe_rule(book, index) for index in range(len(theory.rules))],
+        "metrics": as_numbers(run_metrics(book)),
         "leak": theory.leak if is_weighted(theory) else None,
         "partial": theory.partial,
         "lengths": [document(own) for own in theory.lengths],
@@ -102,7 +104,7 @@ def _describe_rule(book: Casebook, index: int) -> Document:
     return ({"weight": rule.weight} if rule.HasField("weight") else {}) | {
         "text": book.wording.sentence(rule),
         "prolog": clause(rule, index + 1, book.settings.decision),
-        "literals": [_describe_literal(literal) for literal in rule.literals],
+        "literals": [describe_literal(literal) for literal in rule.literals],
         "coverage": coverage(book, index),
     }
 
@@ -116,7 +118,14 @@ def coverage(book: Casebook, rule: int) -> Document:
     }
 
 
-def _describe_literal(literal: Literal) -> Document:
+def describe_literal(literal: Literal) -> Document:
+    if literal.column or literal.parts:
+        own = {field.name: value for field, value in literal.ListFields()}
+        lists = {
+            "values": list(literal.values),
+            "parts": list(map(describe_literal, literal.parts)),
+        }
+        return {"negated": False} | own | {key: value for key, value in lists.items() if value}
     counting = {"count": literal.count, "absent": [own.negated for own in conditions(literal)]}
     return {
         "relation": literal.relation,
@@ -124,6 +133,16 @@ def _describe_literal(literal: Literal) -> Document:
         "signs": list(map(sign_word, literal.signs)),
         "negated": literal.negated,
     } | (counting if literal.relation == COUNTING else {})
+
+
+def run_metrics(book: Casebook, shaken: Shaken | None = None) -> Metrics:
+    """On the held-out images. To say the contrast otherwise is one more rule."""
+    own, outcomes, sides = book.examples.held_out, book.outcomes, book.sides
+    rules = [Rule(literals=rule.literals, label=sides[1]) for rule in book.theory.rules]
+    said = Answers(sides[outcomes.explained[own].astype(int)], outcomes.fired[own].sum(1))
+    decided, truth = sides[book.examples.decided[own].astype(int)], book.truth
+    truth = None if truth is None else truth[own]
+    return measure([*rules, Rule(label=sides[0])], list(sides), said, decided, truth, shaken)
 
 
 def model_accuracy(book: Casebook) -> float | None:

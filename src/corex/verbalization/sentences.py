@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from corex.induction.theories import opposite
 from corex.names import names_in
+from corex.relations.cells import cell_words
 from corex.relations.counting import COUNTING, conditions
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.common_pb2 import Decision, Preprocessing
@@ -54,9 +55,11 @@ class Wording:
         return f"{value:.3g}".replace(".", self.language.decimal_point)
 
     def sentence(self, rule: Rule) -> str:
+        if rule.label and not rule.literals:
+            return self.text(self.language.otherwise).format(rule.label)
         weighted = rule.HasField("weight")
         return self.text(self.language.weighted_rule if weighted else self.language.rule).format(
-            target=self.side(True),
+            target=rule.label or self.side(True),
             weight=self.number(rule.weight),
             clauses=self.joined(self.clauses(rule.literals)),
         )
@@ -71,6 +74,9 @@ class Wording:
         stated = []
         subjects: dict[tuple[Sign, bool], dict[str, str]] = {f: {} for f in self.language.presence}
         for literal in literals:
+            if literal.column or literal.parts:
+                stated.append(cell_words(literal))
+                continue
             if literal.relation != PRESENCE and literal.negated:
                 inner = self._listed(self.clauses([opposite(literal)]), self.language.last_item)
                 stated.append(self.text(self.language.negation).format(inner))

@@ -15,7 +15,7 @@ from corex.verbalization.views.stage import render_report
 PATHS_IN_FINDINGS = 20
 
 
-@remembered(VerbalizeResponse, version=7)
+@remembered(VerbalizeResponse, version=8)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     with closing(Casebook(request.study, store)) as book:
         return _documents(book, store)

@@ -11,7 +11,7 @@ const when = (own) => new Date(own.create_time).toLocaleString([], { dateStyle: 
 export async function showHome(again, signal) {
   const [models, datasets] = await Promise.all(["models", "datasets"].map((own) => listAll(own, signal)));
   show("home", "CoReX");
-  const addModel = picker("model", models, (own) => own.name, aboutModel);
+  const addModel = picker("model", models.filter((own) => own.preprocessing), (own) => own.name, aboutModel);
   const addDataset = picker("dataset", datasets, (own) => own.name || "Unnamed", aboutDataset);
   find("#model-upload form").onsubmit = action(({ target }) => addModel(sendModel, target));
   for (const [name, send] of Object.entries({ folder: sendFolder, zip: sendZip })) {

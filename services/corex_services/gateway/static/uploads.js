@@ -16,12 +16,14 @@ async function send(collection, query, body, bytes, bar) {
   return upload(collection, query, body, follow).finally(() => (bar.hidden = true));
 }
 
-export function sendModel(form, bar) {
+export async function sendModel(form, bar) {
   const { weights, ...query } = Object.fromEntries(new FormData(form));
   query.name ||= query.architecture || weights.name.replace(/\.safetensors$/, "");
   query.size = query.size.replace(/x/i, ",");
   for (const name of ["architecture", "size", "mean", "std"]) query[name] = query[name].replaceAll(" ", "");
-  return send("models", query, weights, weights.size, bar);
+  const model = await send("models", query, weights, weights.size, bar);
+  if (!model.preprocessing) throw new Error("That model is for tables, and this page explains images. Give a CNN.");
+  return model;
 }
 
 export function sendZip([zip], bar) {

@@ -1,0 +1,100 @@
+"""A CSV column's cells as numbers, or else as text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from corex.errors import InputError
+
+GAPS = ("", "?")
+# In a column of text these may be meant, as NA is for Namibia.
+NUMERIC_GAPS = (
+    *GAPS,
+    "-",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+    ".",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+)
+MOSTLY = 0.9
+MANY = 20  # distinct values, which no one would mean as categories if they look like amounts
+_SPACES = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}]"
+_GROUPING = {".": f"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})"}
+_NUMBER = {
+    mark: rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)(?:[{mark}][0-9]*)?"
+    rf"|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    for mark, group in _GROUPING.items()
+}
+_AMOUNT = r"[-(]?[$€£¥]? ?-?[0-9][0-9., ]*(?:\)|-| ?[%$€£¥])?|[-+]?inf(?:inity)?"
+
+
+class Cells:
+    """It works on the distinct ones."""
+
+    def __init__(self, name: str, cells: np.ndarray, lines: np.ndarray) -> None:
+        self.name, self.lines = name, lines
+        self.codes, distinct = pd.factorize(cells)
+        self.texts = pd.Series(distinct, dtype="string[pyarrow]").str.strip()
+        self.present = ~self.texts.str.lower().isin(NUMERIC_GAPS).to_numpy(bool)
+        self._signed = self.texts.str.replace("\N{MINUS SIGN}", "-")
+        self.numbers = {
+            mark: self._signed.str.fullmatch(pattern).to_numpy(bool) & self.present
+            for mark, pattern in _NUMBER.items()
+        }
+
+    @property
+    def is_numeric(self) -> bool:
+        """With one mark or the other."""
+        either = self.numbers["."] | self.numbers[","]
+        return bool(either[self.codes].sum() > MOSTLY * self.present[self.codes].sum())
+
+    def values(self, mark: str, categorical: bool) -> np.ndarray:
+        strays = self.present & ~self.numbers[mark]
+        if not strays.any() and self.present.any():
+            bare = self._signed.where(self.present).str.replace(_GROUPING[mark], "", regex=True)
+            return (
+                bare.str.replace(",", ".")
+                .to_numpy(object, na_value="nan")
+                .astype(float)[self.codes]
+            )
+        amounts = self._signed.str.fullmatch(_AMOUNT, case=False).to_numpy(bool)
+        many = self.present.sum() > MANY and amounts.sum() > MOSTLY * self.present.sum()
+        if (self.is_numeric or many) and not categorical:
+            raise InputError(
+                f"The column {self.name!r} has numbers, but {self.place(strays)} is no plain "
+                f"number with the decimal mark {mark!r}. Correct it, or give --categorical for "
+                "that column."
+            )
+        return self.texts.where(~self.texts.isin(GAPS)).to_numpy(object, na_value=np.nan)[
+            self.codes
+        ]
+
+    def place(self, among: np.ndarray) -> str:
+        """Of the first cell that is one of these distinct ones."""
+        row = int(among[self.codes].argmax())
+        return f"{self.texts[self.codes[row]][:40]!r} in line {self.lines[row]}"
+
+
+def decimal_mark(columns: Sequence[Cells], delimiter: str) -> str:
+    numeric = [own for own in columns if own.is_numeric]
+    only = {
+        mark: sum((own.numbers[mark] & ~own.numbers[other]).sum() for own in numeric)
+        for mark, other in (".,", ",.")
+    }
+    if any(only.values()):
+        return max(only, key=only.__getitem__)
+    # Such as 1,234. Between commas or tabs, a point needs no second thought.
+    doubtful = "[.,]" if delimiter == ";" else ","
+    for own in numeric:
+        if (unclear := own.numbers["."] & own.texts.str.contains(doubtful).to_numpy(bool)).any():
+            raise InputError(
+                f"In the column {own.name!r}, {own.place(unclear)} may have decimals or "
+                "thousands. Give --decimal . or --decimal , for the decimal mark."
+            )
+    return "."

@@ -1,0 +1,152 @@
+"""From the bytes of a CSV or Parquet file, perhaps gzipped, to a table."""
+
+import csv
+import gzip
+import io
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corex.errors import InputError, LimitError, summary
+from corex.tabular.cells import Cells, decimal_mark
+
+MAX_BYTES, MAX_CELLS, MAX_COLUMNS = 256 * 2**20, 20_000_000, 1000
+DELIMITERS = ",;\t|"
+SNIFFED_ROWS = 200
+Row = tuple[int, list[str]]  # with its line
+
+
+def read_table(data: bytes, categorical: Collection[str] = (), decimal: str = "") -> pd.DataFrame:
+    """A `categorical` column may mix numbers and text."""
+    if decimal not in ("", ".", ","):
+        raise InputError(f"--decimal is {decimal[:20]!r}. Give a point or a comma.")
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"The table's gzip is damaged ({summary(error)}).") from error
+    if len(data) > MAX_BYTES:
+        raise LimitError(f"The table has more than {MAX_BYTES:,} bytes. Give a sample of its rows.")
+    if data.startswith(b"PAR1"):
+        return _parquet(data)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"The table is neither Parquet nor text in UTF-8 (see its byte {error.start:,}). "
+            'Save it as "CSV UTF-8".'
+        ) from error
+    return _csv(unicodedata.normalize("NFC", text), categorical, decimal)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise LimitError(
+            f"A table has at most {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells, and this one "
+            "has more. Give fewer columns, or a sample of its rows."
+        )
+
+
+def _parquet(data: bytes) -> pd.DataFrame:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        check_size(file.metadata.num_rows, file.metadata.num_columns)
+        table = file.read(use_threads=False)
+        kinds = [pa.float64() if pa.types.is_decimal(x.type) else x.type for x in table.schema]
+        table = table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"The Parquet file cannot be read ({summary(error)}).") from error
+    if nested := [own.name for own in table.schema if pa.types.is_nested(own.type)]:
+        raise InputError(f"The column {nested[0]!r} holds lists or records. Leave it out.")
+    _check_names(table.column_names)
+    index = [name for name in table.column_names if name.startswith("__index_level_")]
+    return table.drop_columns(index).to_pandas(ignore_metadata=True)
+
+
+def _csv(text: str, categorical: Collection[str], decimal: str) -> pd.DataFrame:
+    delimiter = max(DELIMITERS, key=lambda own: _regularity(text[: 2**20], own))
+    try:
+        names, rows = _body(_rows(text, delimiter, strict=True))
+    except csv.Error as error:
+        raise InputError(f"The table is no CSV ({error}). Check its quotes.") from error
+    lines, cells = np.array([line for line, _ in rows]), np.array([own for _, own in rows], object)
+    columns = [Cells(name, own, lines) for name, own in zip(names, cells.T, strict=True)]
+    # Spreadsheets add empty columns, and pandas and R a first one with the rows' names.
+    if stray := [n for n, own in enumerate(columns) if n and not own.name and own.present.any()]:
+        raise InputError(f"Column {stray[0] + 1} has values, but no name in the header. Name it.")
+    columns = [own for own in columns if own.name]
+    mark = decimal or decimal_mark(columns, delimiter)
+    return pd.DataFrame({own.name: own.values(mark, own.name in categorical) for own in columns})
+
+
+def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
+    """Without the empty ones."""
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    try:
+        yield from ((reader.line_num, row) for row in reader if any(map(str.strip, row)))
+    except csv.Error as error:
+        if strict:
+            raise csv.Error(f"line {reader.line_num}: {error}") from error
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, bool, int]:
+    """The rows with its commonest width. Commas lose a tie, since numbers and names have them."""
+    widths = Counter(len(row) for _, row in islice(_rows(text, delimiter), SNIFFED_ROWS))
+    width, count = max(widths.items(), key=lambda own: own[::-1], default=(0, 0))
+    return count * (width > 1), delimiter != ",", width
+
+
+def _body(rows: Iterator[Row]) -> tuple[list[str], list[Row]]:
+    start = list(islice(rows, SNIFFED_ROWS))
+    filled = [sum(map(bool, map(str.strip, row))) for _, row in start]
+    if max(filled, default=0) < 2 or len(start) < 2:
+        raise InputError(
+            "The file holds no table. Give a header and rows of two or more columns, between "
+            "commas, semicolons or tabs."
+        )
+    # A title has fewer cells than the rows. So has a header whose first is empty, by one.
+    usual = int(np.median(filled))
+    first = next(
+        index
+        for index, (_, row) in enumerate(start)
+        if filled[index] + (not row[0].strip()) >= max(usual, 2)
+    )
+    line, header = start[first][0], start[first][1]
+    names = [name.strip() for name in header]
+    if all(re.fullmatch(r"[-+]?[\d.,]*", name) for name in names) and names != [
+        *map(str, range(len(names)))
+    ]:
+        raise InputError(f"Line {line} has only numbers, and no header is above it. Add one.")
+    _check_names(list(filter(None, names)))
+    named = max(index for index, name in enumerate(names) if name) + 1
+    body = []
+    for number, row in (*start[first + 1 :], *islice(rows, MAX_CELLS // len(names) + 1)):
+        if len(row) < named or any(map(str.strip, row[len(names) :])):
+            raise InputError(
+                f"Line {number} has {len(row)} cells, and the header in line {line} has "
+                f"{len(names)}. Correct or remove that line."
+            )
+        if row != header:  # as in files that were joined
+            body.append(
+                (number, row if len(row) == len(names) else (row + [""] * len(names))[: len(names)])
+            )
+    check_size(len(body), len(names))
+    if not body:
+        raise InputError(f"The table has a header in line {line}, and no rows.")
+    return names, body
+
+
+def _check_names(names: list[str]) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"Two columns are called {twice[0]!r}. Give the table a header with a name for each."
+        )
