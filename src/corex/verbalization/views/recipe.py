@@ -2,7 +2,7 @@
 
 import shlex
 
-from corex.settings import options_in
+from corex.settings import Settings, options_in
 from corex.v1.common_pb2 import Dataset
 from corex.verbalization.casebook import Casebook
 
@@ -12,7 +12,9 @@ WIDTH = 88
 
 def command(book: Casebook) -> str:
     """For a POSIX shell. RUN is the run's folder, whose model has its preprocessing in it."""
-    decision, options = book.settings.decision, options_in(book.settings)
+    # With the defaults, which the settings of a direct call to the service may leave out.
+    decision = book.settings.decision
+    options = options_in(Settings(**options_in(book.settings)).message())
     sides = {field.name: f"{value.name}={value.index}" for field, value in decision.ListFields()}
     if any(own.held_out for own in book.store.get_message(book.evidence.dataset, Dataset).images):
         options = {"holdout_images": "HELD_OUT_DIR"} | options
