@@ -127,7 +127,7 @@ def speed(tables):
         if len(frame) >= SPEED_ROWS * 0.8:
             rows = frame.sample(SPEED_ROWS, replace=len(frame) < SPEED_ROWS, random_state=0)
             estimators = (extractor_for(own, None, True) for own in METHODS)
-            wishes = {"model": model.function, "categorical": model.categorical}
+            wishes = {"model": model.function, "categorical": list(model.categories)}
             seconds = (timed(own.set_params(**wishes).fit, rows)[0] for own in estimators)
             print(f"| {name} |", " | ".join(f"{own:.1f}" for own in seconds), "|", flush=True)
 

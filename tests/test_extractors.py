@@ -136,7 +136,7 @@ def test_swi_prolog_gives_the_same_classes(method, tmp_path):
     command = [tools.program("swipl"), "-g", goal, "-t", "halt", tmp_path / "t.pl"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     proved = {int(row): side == "no" for row, side in map(str.split, done.stdout.splitlines())}
-    assert (done.stderr, len(proved) > 90) == ("", True)
+    assert (done.stderr, len(proved) >= (90 if method == "refne" else 120)) == ("", True)
     assert list(proved.values()) == (fitted.predict(rows) == "no")[list(proved)].tolist()
 
 

@@ -118,6 +118,8 @@ def test_methods_that_do_not_differ_or_lack_a_metric():
     json.dumps(same.result, allow_nan=False)
     with pytest.raises(corex.InputError, match="scored twice"):
         corex.compare(scores=pd.concat([table, table]))
+    with pytest.raises(corex.InputError, match="shares from 0 to 1"):
+        corex.compare(scores=table.assign(fidelity=93))
 
 
 @pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])

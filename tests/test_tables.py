@@ -2,11 +2,14 @@
 
 import csv
 import gzip
+import io
 import json
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import torch
 from hypothesis import given
@@ -40,6 +43,10 @@ SAVED = {
     "pandas' index": TABLE.to_csv(),
     "an empty last column": CLEAN.replace("\n", ",\n"),
     "two files joined": TABLE[:99].to_csv(index=False) + TABLE[99:].to_csv(index=False),
+    "R's write.csv": TABLE.to_csv(na_rep="NA", quoting=csv.QUOTE_MINIMAL),
+    "R's write.table": TABLE.to_csv(index_label=False),
+    "an index that was read as a column": TABLE.to_csv(index_label="Unnamed: 0"),
+    "a row of dashes": CLEAN.replace("\n", "\n-,-,,-,\n", 1),
     "gzip": gzip.compress(GERMAN.encode()),
     "Parquet": TABLE.to_parquet(),
 }
@@ -67,7 +74,10 @@ def test_a_table_as_people_save_it_is_the_clean_one(form):
         ("a,b\n1.234,x\n2.500,y", {}, [1.234, 2.5]),
         ("a;b\n1.234;x\n2.500;y", {"decimal": ","}, [1234, 2500]),
         ("a;b\n1,234;0,5\n2,500;1", {}, [1.234, 2.5]),
-        ("a,b\nNA,1\nDE,2\n?,3", {}, ["NA", "DE", np.nan]),
+        ("a,b\nNA,1\nDE,2\nFR,2\n?,3", {}, ["NA", "DE", "FR", np.nan]),
+        ("a,b\n01,1\n1,2\n1.10,3", {"categorical": ["a"]}, ["01", "1", "1.10"]),
+        ("a,b\n1.0,1\n2,2\nNA,3", {"categorical": ["a"]}, [1, 2, np.nan]),
+        ("a,b\nTRUE,1\n,2\nFALSE,3", {}, [True, np.nan, False]),
         ("a,b\n" + "1,x\n" * 11 + "3+,y", {"categorical": ["a"]}, ["1"] * 11 + ["3+"]),
     ],
 )
@@ -87,6 +97,8 @@ def test_cells(text, options, values):
         (b"a,b,c\n1,2,3\n4,5\n6,7,8", "Line 3 has 2 cells"),
         (b'a,b\n1,2\n3,4\n5,"6\n', "Check its quotes"),
         (b"a;b\n1,234;x\n2,500;y", "'1,234' in line 2 may have decimals or thousands"),
+        (b"a,,c\n1,2,x\n3,4,y", "Column 2 has values, but no name"),
+        (b"PK\x03\x04", "a zip or a workbook"),
         (b"a;b\n1.234;x\n2;y", "--decimal"),
         (b"a,b\n" + b"1,x\n" * 20 + b"Total,y", "'Total' in line 22"),
         (b"a,b\n" + b"".join(b"%d%%,x\n" % n for n in range(30)), "'0%' in line 2"),
@@ -219,10 +231,10 @@ def test_the_mlp_is_torchs():
     ("arguments", "message"),
     [
         ("", "Give either the model"),
-        ("--predictions sad", "It has such as 'said'"),
+        ("--predictions sad", "The nearest names are 'said'"),
         ("--predictions said --method trepan", "must query the model"),
         ("--predictions said --method cart", "Give one of native"),
-        ("--predictions income", "not scores"),
+        ("--predictions noise", "not scores"),
         ("--predictions said --holdout 1", "--holdout is 1"),
         (
             "--predictions said --ignore age --ignore income --ignore job --ignore noise",
@@ -278,3 +290,79 @@ def test_the_grid_search_takes_the_better_shape(monkeypatch, tmp_path):
     table = people(500).assign(truth=lambda own: (own.age > 49) != (own.income > 50))
     result = corex.fit_table(table, tmp_path, labels="truth", grid_search=True)
     assert (result["shape"]["width"], result["held_out_accuracy"] > 0.85) == (16, True)
+
+
+def test_a_model_gets_the_types_that_pandas_gives_and_a_copy(tmp_path):
+    table = people(600).assign(member=lambda own: own.noise > 0, zip=lambda own: own.age // 40)
+    table.assign(zip="0" + table.zip.astype(str)).to_csv(file := tmp_path / "t.csv", index=False)
+
+    def model(rows):
+        assert (rows.member.dtype, rows.age.dtype) == (bool, np.int64)
+        rows["age"] = rows.age * 100
+        return rows.member & (rows.age > 3000) & (rows.zip == "00")
+
+    rule = corex.rules(file, model=model, categorical="zip").rules[0]
+    assert {"member", "age"} <= {own["column"] for own in rule["literals"]}
+    assert all(own.get("above", 30) == 30 for own in rule["literals"])
+    assert (
+        corex.rules(file, model=model, categorical="zip", method="trepan").metrics["fidelity"] == 1
+    )
+
+
+def test_a_column_that_nothing_sees_does_not_part_equal_rows():
+    table = pd.concat([people(60)] * 5, ignore_index=True).assign(id=range(300))
+    held_out = np.isin(range(300), corex.rules(table, model=lending_mlp()).result["held_out_rows"])
+    assert (held_out.reshape(5, 60) == held_out[:60]).all()
+
+
+def test_a_repeated_text_in_parquet_takes_its_space_once():
+    texts = pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int32), ["x" * 10**5])
+    pq.write_table(
+        pa.table({"a": texts, "b": range(50_000)}), sink := io.BytesIO(), store_schema=False
+    )
+    cells = read_table(sink.getvalue())["a"].to_numpy()
+    assert (len(cells[0]), cells[0] is cells[-1]) == (10**5, True)
+
+
+def test_noise_reaches_small_whole_numbers():
+    table = pd.DataFrame(
+        np.random.default_rng(0).integers(3, size=(3000, 7)), columns=list("abcdefg")
+    )
+    found = corex.rules(table, model=lambda rows: rows.sum(axis=1) > 7, max_literals=2)
+    assert 0.9 < found.metrics["robustness"] < 1
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "note"),
+    [
+        ({"id": range(1500)}, {"model": lender}, "'id' only counts up"),
+        (
+            {"y": [1, 2] * 750},
+            {"model": lambda x: (x.age > 40) * 1, "labels": "y"},
+            "label '2' is no class",
+        ),
+        ({"y": ["yes", "Yes", "no"] * 500}, {"predictions": "y"}, "both 'Yes' and 'yes'"),
+        (
+            {"job": ["clerk", "nurse", "cook"] * 500},
+            {"model": lending_mlp()},
+            "500 rows, such as 'cook'",
+        ),
+    ],
+)
+def test_what_looks_like_a_mistake_is_noted(change, options, note):
+    assert note in " ".join(corex.rules(people().assign(**change), **options).result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (lambda rows: rows.income / 100, "and not classes"),
+        (lambda rows: np.full((len(rows), 2), np.nan), "must give a class"),
+        (lambda rows: rows[:, 0], "The model failed on a table of 4 columns"),
+        (lambda rows: np.full(len(rows), ""), "the empty text"),
+        (lending_mlp(), "does not know the 'job'"),
+    ],
+)
+def test_a_model_that_does_not_fit_is_refused(model, message):
+    with pytest.raises(corex.InputError, match=message):
+        corex.rules(people().assign(job=lambda own: own.job.str.upper()), model=model)

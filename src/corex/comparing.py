@@ -49,7 +49,11 @@ def compare(
     wishes, chosen, bars = table_options(**options), methods_of(methods), Progress(progress)
     if not (tables or runs or scores is not None):
         raise InputError("There is nothing to compare on. Give --table, --run or --scores.")
-    if len(models) not in (0, len(tables)) or (tables and not (models or wishes.labels)):
+    if len(models) not in (0, len(tables)):
+        raise InputError(
+            f"Give one --model for each --table, and not {len(models)} for {len(tables)}."
+        )
+    if tables and not (models or wishes.labels):
         raise InputError("Give one --model for each --table, or --labels to have networks trained.")
     if out is not None:
         check_folder(Path(out), COMPARISON)
@@ -71,9 +75,10 @@ def compare(
         with bars.stage(name := next(names), None, "table"):
             found += _table_scores(name, frame, model, wishes, chosen, grid_search)
     for desk in desks:
+        bars.say(name := next(names))
         runner = LocalRunner(desk.here, ())
         shaken = finish(pipeline.shake(desk.study(), runner))
-        request = ScoreMethodsRequest(name=next(names), run=shaken, methods=chosen)
+        request = ScoreMethodsRequest(name=name, run=shaken, methods=chosen)
         found += finish(runner.one(stages.SCORE_METHODS, request)).scores
     comparison = Comparison.of(found)
     if out is not None:

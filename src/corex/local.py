@@ -84,7 +84,7 @@ class LocalRunner(pipeline.Runner):
             stage is stages.PREDICT_MASKED and len(requests) < len(self.ends)
         )
         by_image = stage.sharded and not sampled
-        responses, unit = [], "image" if by_image else "test"
+        responses, unit = [], "image" if by_image else "part" if stage.sharded else "test"
         # From the end, since a shard without a readable image drops out after decoding.
         ends = self.ends[-len(requests) :] if by_image else range(1, len(requests) + 1)
         total = ends[-1] if by_image or len(requests) > 1 else None

@@ -18,6 +18,7 @@ from torch import nn
 from corex.errors import InputError, LimitError
 from corex.store import FORMAT
 from corex.tabular.columns import Column, Columns, as_text, texts_of
+from corex.tabular.doubts import column_notes
 from corex.tabular.grid import OTHER
 from corex.tabular.mlp import Mlp
 from corex.tabular.subjects import candidate_columns, split
@@ -65,7 +66,9 @@ def train(
         )
     columns = Columns.of(fit[candidates], options.categorical)
     kept = uncorrelated(fit, columns, labels)
-    model = Mlp([_input(own, fit[own.name]) for own in columns if own.name in kept], list(classes))
+    dropped = [name for name in candidates if name not in kept]
+    described = [_input(own, fit[own.name]) for own in columns if own.name in kept]
+    model = Mlp(described, list(classes), dropped=dropped)
     inputs = model.encoded(fit)
 
     def folds() -> Iterator[Fold]:
@@ -83,7 +86,8 @@ def train(
     model, scored = replace(model, layers=layers, activation=shape.activation), held_out & known
     return model, {
         "format": FORMAT,
-        "dropped": [name for name in candidates if name not in kept],
+        "dropped": dropped,
+        "notes": list(column_notes(fit, columns)),
         "shape": shape._asdict(),
         "fold_accuracies": list(accuracies),
         "held_out_accuracy": float((model.predict(frame[scored]) == truth[scored]).mean()),

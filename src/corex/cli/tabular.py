@@ -66,6 +66,7 @@ def fit_table(as_json: bool, **options: Any) -> None:
         f"Dropped as correlated: {', '.join(result['dropped']) or 'none'}.",
         f"Accuracy by fold: {', '.join(f'{own:.3f}' for own in result['fold_accuracies'])}.",
         f"The best of these networks has {result['held_out_accuracy']:.3f} on the held-out rows.",
+        *result["notes"],
         f"Use it with --model {options['out']}",
     ]
     show(result, as_json, lines)

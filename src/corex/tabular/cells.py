@@ -7,21 +7,9 @@ import pandas as pd
 
 from corex.errors import InputError
 
-GAPS = ("", "?")
-# In a column of text these may be meant, as NA is for Namibia.
-NUMERIC_GAPS = (
-    *GAPS,
-    "-",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-    ".",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-)
+GAPS = ("", "?", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null")
+# In a column of text these may be meant.
+NUMERIC_GAPS = (*map(str.lower, GAPS), "-", "\N{EN DASH}", "\N{EM DASH}", ".", "none")
 MOSTLY = 0.9
 MANY = 20  # distinct values, which no one would mean as categories if they look like amounts
 _SPACES = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}]"
@@ -31,7 +19,8 @@ _NUMBER = {
     rf"|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
     for mark, group in _GROUPING.items()
 }
-_AMOUNT = r"[-(]?[$€£¥]? ?-?[0-9][0-9., ]*(?:\)|-| ?[%$€£¥])?|[-+]?inf(?:inity)?"
+_CODE = r"-?(?:0|[1-9][0-9]{0,14})(?:[.,]0)?"
+_AMOUNT = r"[-(]?[$€£¥]? ?-?[0-9][0-9., ]*(?:\)|-| ?[%$€£¥]| [a-z°µ/]{1,4})?|[-+]?inf(?:inity)?"
 
 
 class Cells:
@@ -55,25 +44,40 @@ class Cells:
         return bool(either[self.codes].sum() > MOSTLY * self.present[self.codes].sum())
 
     def values(self, mark: str, categorical: bool) -> np.ndarray:
-        strays = self.present & ~self.numbers[mark]
-        if not strays.any() and self.present.any():
-            bare = self._signed.where(self.present).str.replace(_GROUPING[mark], "", regex=True)
-            return (
-                bare.str.replace(",", ".")
-                .to_numpy(object, na_value="nan")
-                .astype(float)[self.codes]
-            )
+        """Of the types that pandas would give them, since a model may count on that."""
+        given = self.texts[self.present]
+        if len(given) and given.str.fullmatch("True|TRUE|true|False|FALSE|false").all():
+            return self._filled(self.texts.str.lower() == "true", self.present, bool)
+        # As codes, 01 is not 1, and 1.10 is not 1.1.
+        if (
+            len(given)
+            and (
+                given.str.fullmatch(_CODE) if categorical else self.numbers[mark][self.present]
+            ).all()
+        ):
+            bare = self._signed.where(self.present, "0")
+            bare = bare if categorical else bare.str.replace(_GROUPING[mark], "", regex=True)
+            numbers = bare.str.replace(",", ".").to_numpy(object).astype(float)
+            whole = self.present.all() and bare.str.fullmatch("[-+]?[0-9]{1,15}").all()
+            return np.where(self.present, numbers, np.nan).astype(int if whole else float)[
+                self.codes
+            ]
         amounts = self._signed.str.fullmatch(_AMOUNT, case=False).to_numpy(bool)
         many = self.present.sum() > MANY and amounts.sum() > MOSTLY * self.present.sum()
         if (self.is_numeric or many) and not categorical:
             raise InputError(
-                f"The column {self.name!r} has numbers, but {self.place(strays)} is no plain "
-                f"number with the decimal mark {mark!r}. Correct it, or give --categorical for "
-                "that column."
+                f"The column {self.name!r} has numbers, but "
+                f"{self.place(self.present & ~self.numbers[mark])} is no plain number with the "
+                f"decimal mark {mark!r}. Correct it, or give --categorical for that column."
             )
-        return self.texts.where(~self.texts.isin(GAPS)).to_numpy(object, na_value=np.nan)[
-            self.codes
-        ]
+        countries = len(given) > 1 and given.str.fullmatch("[A-Z]{2}").all()
+        known = ~self.texts.isin(GAPS) | (countries & (self.texts == "NA"))
+        return self._filled(self.texts, known.to_numpy(bool), object)
+
+    def _filled(self, values: pd.Series, known: np.ndarray, kind: type) -> np.ndarray:
+        return np.where(known, values.to_numpy(object), np.nan).astype(
+            kind if known.all() else object
+        )[self.codes]
 
     def place(self, among: np.ndarray) -> str:
         """Of the first cell that is one of these distinct ones."""

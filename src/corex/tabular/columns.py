@@ -1,7 +1,7 @@
 """A table as one matrix of floats: a number as itself, a category as its code, a gap as NaN."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 
@@ -67,6 +67,11 @@ class Columns(tuple[Column, ...]):
     @classmethod
     def of(cls, frame: pd.DataFrame, categorical: Collection[object] = ()) -> "Columns":
         return cls(Column.of(str(name), own, name in categorical) for name, own in frame.items())
+
+    def as_in(self, matrix: np.ndarray) -> "Columns":
+        """With only these rows to tell which numbers are whole."""
+        whole = (np.nan_to_num(matrix) % 1 == 0).all(0) & self.numeric
+        return Columns(replace(own, whole=bool(its)) for own, its in zip(self, whole, strict=True))
 
     @property
     def numeric(self) -> np.ndarray:

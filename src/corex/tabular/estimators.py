@@ -91,11 +91,13 @@ class Extractor(ClassifierMixin, BaseEstimator):
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):
-            X = check_array(X, dtype=None, ensure_all_finite=False)
+            X = check_array(
+                X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False
+            )
         elif X.empty or not X.columns.astype(str).is_unique:
             raise InputError("X needs some rows, and columns with different names.")
         validate_data(self, X, reset=reset, skip_check_array=True)
-        return pd.DataFrame(X)
+        return pd.DataFrame(X).infer_objects()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,5 @@
 """One method on one subject: its rules, and their figures on the held-out rows."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -114,7 +113,6 @@ def extract(subject: Subject, method: str, max_literals: int | None) -> TableRul
             rule.setdefault("coverage", {})[split] = {"decides": int(decides), "agrees": int(right)}
     rate = float(agrees[held_out].mean())
     interval = wilson(rate, effective_size(agrees[held_out], subject.groups[held_out]))
-    majority = max(Counter(subject.decided[held_out]).values()) / int(held_out.sum())
     one_class = ["The model gives one class on every row."] * (len({*subject.decided}) == 1)
     result = {
         "format": FORMAT,
@@ -124,7 +122,7 @@ def extract(subject: Subject, method: str, max_literals: int | None) -> TableRul
             "held_out": rate,
             "interval": list(map(float, interval)),
             "fit": float(agrees[~held_out].mean()),
-            "majority": majority,
+            "majority": subject.majority,
         },
         "columns": {
             own.name: "number" if own.categories is None else "category" for own in subject.columns
@@ -137,13 +135,17 @@ def extract(subject: Subject, method: str, max_literals: int | None) -> TableRul
 
 
 def scores_of(name: str, subject: Subject, methods: list[str]) -> list[Score]:
+    size = (
+        f"Held out: {subject.held_out.sum():,}. Always giving the commonest class there has a "
+        f"fidelity of {subject.majority:.3f}."
+    )
     extractors = {own: extractor_for(own, None, bool(subject.oracle)) for own in methods}
     return [
         Score(
             subject=name,
             method=method,
             metrics=metrics_of(subject, learned(subject, own)),
-            notes=subject.notes,
+            notes=[size, *subject.notes],
         )
         for method, own in extractors.items()
     ]

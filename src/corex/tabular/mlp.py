@@ -35,6 +35,7 @@ class Mlp:
     classes: Sequence[str]
     layers: Sequence[tuple[np.ndarray, np.ndarray]] = ()  # weight [out, in] and bias
     activation: str = "relu"
+    dropped: Sequence[str] = ()  # columns that were left out as correlated
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -82,7 +83,9 @@ class Mlp:
     def to_bytes(self) -> bytes:
         self._check()
         header = {"format": FORMAT, "inputs": list(self.inputs), "activation": self.activation}
-        text = json.dumps(header | {"classes": list(self.names)}, default=float)
+        text = json.dumps(
+            header | {"classes": list(self.names), "dropped": list(self.dropped)}, default=float
+        )
         tensors = {HEADER: np.frombuffer(text.encode(), np.uint8)}
         for number, layer in enumerate(self.layers):
             for name, values in zip(("weight", "bias"), layer, strict=True):
@@ -106,11 +109,19 @@ class Mlp:
             layers = [
                 (tensors[f"{n}.weight"], tensors[f"{n}.bias"]) for n in range(len(tensors) // 2)
             ]
-            model = cls(header["inputs"], header["classes"], layers, header["activation"])
+            model = cls(
+                header["inputs"], header["classes"], layers, header["activation"], header["dropped"]
+            )
             model._check()
         except InputError:
             raise
-        except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
+        except (
+            safetensors.SafetensorError,
+            ValueError,
+            LookupError,
+            TypeError,
+            OverflowError,
+        ) as error:
             raise InputError(f"The model's file is damaged ({summary(error)}).") from error
         return model
 
@@ -123,14 +134,19 @@ class Mlp:
                     f"{len(bias)} biases. Give it as [out, in], with up to {MAX_WIDTH:,} units."
                 )
             width = len(bias)
-        if not self.layers or len(self.classes) != max(width, 2) or not width:
+        if not (self.inputs and self.layers) or len(self.classes) != max(width, 2) or not width:
             raise InputError(
                 f"The model has {width} outputs. Give a class for each, or two for one."
+            )
+        texts = [*self.names, *self.dropped, *(x for c in self.columns for x in (c.name, *c.codes))]
+        if not all(isinstance(own, str) and own.encode() for own in texts):
+            raise InputError(
+                "Give the model's classes, columns and categories as text, and none empty."
             )
         if self.activation not in ACTIVATIONS:
             raise InputError(f"Give the model one of the activations {', '.join(ACTIVATIONS)}.")
         for own in self.inputs:
-            scale = np.array([own.get("mean", 0), own.get("std", 1)], float)
+            scale = np.array([own.get("mean", 0) + 0.0, own.get("std", 1) + 0.0])
             if not (isinstance(own["name"], str) and np.isfinite(scale).all() and scale[1] > 0):
                 raise InputError("Give each input a name, a finite mean and a std above 0.")
 

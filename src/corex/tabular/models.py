@@ -5,8 +5,8 @@ import inspect
 import os
 import runpy
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +22,14 @@ from corex.tabular.mlp import FILE, Mlp
 class TableModel:
     function: Callable[[pd.DataFrame], Any]
     columns: Sequence[Any] = ()  # those that it takes, if it says so
-    categorical: Sequence[str] = ()
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that it knows
     classes: Sequence[str] = ()
+    dropped: Sequence[str] = ()  # columns that it does without, but that tell rows apart
 
     def decide(self, frame: pd.DataFrame) -> np.ndarray:
         """One class for each row. Of scores, that is the index of the highest."""
         try:
-            given = np.asarray(self.function(frame))
+            given = np.asarray(self.function(frame.copy()))  # which it may change
         except CorexError:
             raise
         except Exception as error:
@@ -36,19 +37,25 @@ class TableModel:
                 f"The model failed on a table of {frame.shape[1]} columns ({summary(error)}). It "
                 "gets all but the labels and those that are ignored."
             ) from error
+        unknown = pd.isna(given).any()
         if given.ndim == 2:
             given = given.argmax(1) if given.shape[1] > 1 else given[:, 0]
-        if given.shape != (len(frame),) or pd.isna(given).any():
+        if given.shape != (len(frame),) or unknown:
             raise InputError(
                 f"The model must give a class for each of {len(frame)} rows, and did not."
+            )
+        if given.dtype.kind == "f" and (given % 1).any():
+            raise InputError(
+                f"The model gives numbers such as {given[given % 1 != 0][0]:.3g}, and not classes. "
+                "Have it return classes, or one score for each class."
             )
         return given
 
     @classmethod
     def of_mlp(cls, mlp: Mlp, function: Callable | None = None) -> "TableModel":
         names = [own.name for own in mlp.columns]
-        categorical = [own.name for own in mlp.columns if own.categories is not None]
-        return cls(function or mlp.predict, names, categorical, list(mlp.names))
+        known = {own.name: list(own.codes) for own in mlp.columns if own.categories is not None}
+        return cls(function or mlp.predict, names, known, list(mlp.names), mlp.dropped)
 
     @classmethod
     def of(cls, model: Any, arrays: bool = False) -> "TableModel":
@@ -68,7 +75,7 @@ class TableModel:
         names = list(getattr(owner, "feature_names_in_", ()))
         if not names and (arrays or hasattr(owner, "n_features_in_")):
             return cls(lambda frame: function(frame.to_numpy()))
-        return cls(function, names)
+        return cls((lambda frame: function(frame[names])) if names else function, names)
 
 
 def _loaded(name: str) -> Any:

@@ -36,6 +36,9 @@ def scores_in(frame: pd.DataFrame) -> list[Score]:
         ]
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"A score is no number that its metric can have ({error}).") from error
+    for name in ("completeness", "correctness", "fidelity", "robustness"):
+        if (wrong := frame[name].astype(float).abs() > 1).any():
+            raise InputError(f"A {name} is {frame[name][wrong].iloc[0]}. Give shares from 0 to 1.")
     names = zip(texts_of(frame["dataset"]), texts_of(frame["method"]), metrics, strict=True)
     return [Score(subject=subject, method=method, metrics=own) for subject, method, own in names]
 
@@ -57,7 +60,7 @@ def ranking(scores: Sequence[Score]) -> dict[str, Any]:
         spearman = table.corr("spearman")
     return {
         "subjects": {name: _tested(_ranks(own)) for name, own in subjects.items()},
-        "overall": _tested(totals.rank(axis=1)) if len(subjects) > 1 else None,
+        "overall": _tested(totals.rank(axis=1)) if len(subjects) > 1 < len(common) else None,
         "entropy": {name: _unevenness(own.dropna().to_numpy()) for name, own in table.items()},
         "spearman": {name: _numbers(row) for name, row in spearman.iterrows()},
     }

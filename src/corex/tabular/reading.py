@@ -21,11 +21,13 @@ from corex.tabular.cells import Cells, decimal_mark
 MAX_BYTES, MAX_CELLS, MAX_COLUMNS = 256 * 2**20, 20_000_000, 1000
 DELIMITERS = ",;\t|"
 SNIFFED_ROWS = 200
+_INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__")  # as pandas saves its own
+_NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\s*")
 Row = tuple[int, list[str]]  # with its line
 
 
 def read_table(data: bytes, categorical: Collection[str] = (), decimal: str = "") -> pd.DataFrame:
-    """A `categorical` column may mix numbers and text."""
+    """A `categorical` column keeps its cells as they are written."""
     if decimal not in ("", ".", ","):
         raise InputError(f"--decimal is {decimal[:20]!r}. Give a point or a comma.")
     if data.startswith(b"\x1f\x8b"):
@@ -33,8 +35,9 @@ def read_table(data: bytes, categorical: Collection[str] = (), decimal: str = ""
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"The table's gzip is damaged ({summary(error)}).") from error
-    if len(data) > MAX_BYTES:
-        raise LimitError(f"The table has more than {MAX_BYTES:,} bytes. Give a sample of its rows.")
+    _check_bytes(len(data))
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError("The table is a zip or a workbook. Unpack it, or save the sheet as CSV.")
     if data.startswith(b"PAR1"):
         return _parquet(data)
     try:
@@ -47,6 +50,11 @@ def read_table(data: bytes, categorical: Collection[str] = (), decimal: str = ""
     return _csv(unicodedata.normalize("NFC", text), categorical, decimal)
 
 
+def _check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(f"The table has more than {MAX_BYTES:,} bytes. Give a sample of its rows.")
+
+
 def check_size(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise LimitError(
@@ -57,18 +65,26 @@ def check_size(rows: int, columns: int) -> None:
 
 def _parquet(data: bytes) -> pd.DataFrame:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        check_size(file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read(use_threads=False)
-        kinds = [pa.float64() if pa.types.is_decimal(x.type) else x.type for x in table.schema]
-        table = table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
-    except (pa.ArrowException, OSError) as error:
+        plain = pq.ParquetFile(pa.BufferReader(data))
+        schema, about = plain.schema_arrow, plain.metadata
+        check_size(about.num_rows, about.num_columns)
+        _check_bytes(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+        if nested := [own.name for own in schema if pa.types.is_nested(own.type)]:
+            raise InputError(f"The column {nested[0]!r} holds lists or records. Leave it out.")
+        _check_names(schema.names)
+        # As dictionaries, so that a text that is repeated takes its space only once.
+        table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=schema.names).read()
+        frame = table.to_pandas(ignore_metadata=True)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(f"The Parquet file cannot be read ({summary(error)}).") from error
-    if nested := [own.name for own in table.schema if pa.types.is_nested(own.type)]:
-        raise InputError(f"The column {nested[0]!r} holds lists or records. Leave it out.")
-    _check_names(table.column_names)
-    index = [name for name in table.column_names if name.startswith("__index_level_")]
-    return table.drop_columns(index).to_pandas(ignore_metadata=True)
+    for own in schema:
+        if pa.types.is_decimal(own.type):
+            frame[own.name] = frame[own.name].astype(float)
+        elif frame[own.name].dtype == "category" and not pa.types.is_dictionary(own.type):
+            frame[own.name] = frame[own.name].astype(object)
+    return frame[[name for name in frame if not _INDEX.fullmatch(name)]]
 
 
 def _csv(text: str, categorical: Collection[str], decimal: str) -> pd.DataFrame:
@@ -76,23 +92,26 @@ def _csv(text: str, categorical: Collection[str], decimal: str) -> pd.DataFrame:
     try:
         names, rows = _body(_rows(text, delimiter, strict=True))
     except csv.Error as error:
-        raise InputError(f"The table is no CSV ({error}). Check its quotes.") from error
+        raise InputError(
+            f"The table is no CSV ({error}). Check its quotes, and that its cells are between "
+            "commas, semicolons or tabs."
+        ) from error
     lines, cells = np.array([line for line, _ in rows]), np.array([own for _, own in rows], object)
     columns = [Cells(name, own, lines) for name, own in zip(names, cells.T, strict=True)]
     # Spreadsheets add empty columns, and pandas and R a first one with the rows' names.
     if stray := [n for n, own in enumerate(columns) if n and not own.name and own.present.any()]:
         raise InputError(f"Column {stray[0] + 1} has values, but no name in the header. Name it.")
-    columns = [own for own in columns if own.name]
-    mark = decimal or decimal_mark(columns, delimiter)
+    columns = [own for own in columns if not _INDEX.fullmatch(own.name)]
+    mark = decimal or decimal_mark([x for x in columns if x.name not in categorical], delimiter)
     return pd.DataFrame({own.name: own.values(mark, own.name in categorical) for own in columns})
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
-    """Without the empty ones."""
+    """Without those that are empty, or only dashes."""
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
-        yield from ((reader.line_num, row) for row in reader if any(map(str.strip, row)))
+        yield from ((reader.line_num, row) for row in reader if "".join(row).strip("- \t"))
     except csv.Error as error:
         if strict:
             raise csv.Error(f"line {reader.line_num}: {error}") from error
@@ -113,19 +132,24 @@ def _body(rows: Iterator[Row]) -> tuple[list[str], list[Row]]:
             "The file holds no table. Give a header and rows of two or more columns, between "
             "commas, semicolons or tabs."
         )
-    # A title has fewer cells than the rows. So has a header whose first is empty, by one.
-    usual = int(np.median(filled))
-    first = next(
-        index
-        for index, (_, row) in enumerate(start)
-        if filled[index] + (not row[0].strip()) >= max(usual, 2)
-    )
-    line, header = start[first][0], start[first][1]
+    usual = max(int(np.median(filled)), 2)
+
+    def is_header(index: int) -> bool:
+        """A title has fewer cells than the rows. So may a header, by one, above numbers."""
+        below = start[min(index + 1, len(start) - 1)][1]
+        above_numbers = filled[index] > 1 and any(map(_NUMBER.fullmatch, below))
+        return filled[index] + (above_numbers or not start[index][1][0].strip()) >= usual
+
+    first = next(filter(is_header, range(len(start))))
+    line, header = start[first]
     names = [name.strip() for name in header]
-    if all(re.fullmatch(r"[-+]?[\d.,]*", name) for name in names) and names != [
-        *map(str, range(len(names)))
-    ]:
+    if all(map(_NUMBER.fullmatch, names)) and names != [*map(str, range(len(names)))]:
         raise InputError(f"Line {line} has only numbers, and no header is above it. Add one.")
+    below = [row for _, row in start[first + 1 :]]
+    if {len(row) for row in below} == {len(names) + 1} and any(row[-1].strip() for row in below):
+        if len({row[0] for row in below}) < len(below):
+            raise InputError(f"The rows have one more cell than the header in line {line}.")
+        names.insert(0, "")  # R's write.table has no cell above the rows' names
     _check_names(list(filter(None, names)))
     named = max(index for index, name in enumerate(names) if name) + 1
     body = []

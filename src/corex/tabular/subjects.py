@@ -13,7 +13,13 @@ from corex.errors import InputError
 from corex.paths import PathLike, read_file
 from corex.settings import HOLDOUT, split_settings
 from corex.tabular.columns import Columns, texts_of
-from corex.tabular.grid import OTHER
+from corex.tabular.doubts import (
+    check_classes,
+    column_notes,
+    naming_note,
+    twin_notes,
+    unknown_categories,
+)
 from corex.tabular.models import TableModel
 from corex.tabular.reading import check_size, read_table
 from corex.tabular.task import Oracle
@@ -45,6 +51,11 @@ class Subject:
     classes: Sequence[str] = ()  # that the model knows, whether or not it gives them
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def majority(self) -> float:
+        """The share of the held-out rows that have the commonest decision."""
+        return float(pd.Series(self.decided[self.held_out]).value_counts(normalize=True).max())
+
 
 def table_in(
     table: Table | bytes, options: TableOptions, model: TableModel | None = None
@@ -55,7 +66,7 @@ def table_in(
         raise InputError(f"The table is a {type(table).__name__}. Give a DataFrame, or a file.")
     as_texts = [*options.categorical, *options.ignore, options.labels, options.predictions]
     data = table if isinstance(table, bytes) else read_file(table)
-    return read_table(data, [*as_texts, *(model.categorical if model else ())], options.decimal)
+    return read_table(data, [*as_texts, *(model.categories if model else ())], options.decimal)
 
 
 def subject_of(frame: pd.DataFrame, options: TableOptions, model: TableModel | None) -> Subject:
@@ -77,39 +88,32 @@ def subject_of(frame: pd.DataFrame, options: TableOptions, model: TableModel | N
             f"The model needs the column {lacking[0]!r}. Add it, or do not leave it out."
         )
     features = frame[names]
-    columns = Columns.of(features, [*options.categorical, *(model.categorical if model else ())])
+    notes += unknown_categories(frame, model) if model else ()
     decided = texts_of(model.decide(features) if model else frame[options.predictions])
+    if options.predictions not in ("", *options.categorical):
+        check_classes(decided)
     truth = texts_of(frame[options.labels]) if options.labels else None
-    groups, held_out = split(frame[candidates], decided if truth is None else truth, options)
-    subject = Subject(
-        columns,
-        columns.encoded(features),
-        decided,
-        truth,
-        groups,
-        held_out,
-        frame.index.to_numpy(),
-        options.seed,
-    )
+    # Rows that differ only in what neither the model nor the rules see, such as an id, are equal.
+    telling = [*names, *(own for own in candidates if model and own in model.dropped)]
+    groups, held_out = split(frame[telling], decided if truth is None else truth, options)
+    columns = Columns.of(features, [*options.categorical, *(model.categories if model else ())])
+    matrix, numbers = columns.encoded(features), frame.index.to_numpy()
+    columns = columns.as_in(matrix[~held_out])
+    subject = Subject(columns, matrix, decided, truth, groups, held_out, numbers, options.seed)
     if model:
         subject.oracle = lambda rows: texts_of(model.decide(columns.decoded(rows, features)))
-        subject.classes, rows = model.classes, _with_noise(subject)
-        subject.noisy = (
-            Noisy(np.arange(len(rows)), rows, subject.oracle(rows)) if rows is not None else None
-        )
-    if truth is not None and {*truth}.isdisjoint([*decided, *subject.classes]):
+        subject.classes = model.classes
+        if (rows := _with_noise(subject)) is not None:
+            subject.noisy = Noisy(np.arange(len(rows)), rows, subject.oracle(rows))
+    classes = sorted({*decided, *subject.classes})
+    if truth is not None and (note := naming_note({*truth} - {None}, classes)):
         subject.truth = None
-        notes.append(
-            f"No label, such as {truth[0]!r}, is a class of the model, such as {decided[0]!r}. So "
-            "correctness is unknown. Have both name the classes alike."
-        )
-    notes += [
-        f"The column {own.name!r} has {len(own.categories):,} different texts, and rules can name "
-        f"only its {OTHER} commonest. If it holds ids or dates, give --ignore for it."
-        for own in columns
-        if own.categories and len(own.categories) > OTHER
+        notes.append(note)
+    subject.notes = [
+        *notes,
+        *twin_notes("The classes have", classes),
+        *column_notes(frame, columns),
     ]
-    subject.notes = notes
     return subject
 
 
@@ -121,10 +125,10 @@ def candidate_columns(frame: pd.DataFrame, options: TableOptions) -> list[str]:
     aside = [*filter(None, (options.predictions, options.labels)), *options.ignore]
     for name in (*aside, *options.categorical):
         if name not in frame:
-            close = difflib.get_close_matches(name, frame.columns, 3, 0.5) or list(frame)[-3:]
-            raise InputError(
-                f"The table has no column {name!r}. It has such as {', '.join(map(repr, close))}."
-            )
+            folded = {own.casefold(): own for own in frame}
+            close = difflib.get_close_matches(name.casefold(), folded, 3, 0)
+            names = ", ".join(repr(folded[own]) for own in close)
+            raise InputError(f"The table has no column {name!r}. The nearest names are {names}.")
     if not (candidates := [name for name in frame if name not in aside]):
         raise InputError("No column is left for the rules. Ignore fewer.")
     return candidates
@@ -160,6 +164,9 @@ def _with_noise(subject: Subject) -> np.ndarray | None:
     fit, rows = subject.matrix[~subject.held_out], subject.matrix[subject.held_out]
     if not (scale := np.ma.masked_invalid(fit).std(0).filled(0) * subject.columns.numeric).any():
         return None
-    noisy = rows + NOISE * scale * np.random.default_rng(subject.seed).standard_normal(rows.shape)
-    noisy = np.where([own.whole for own in subject.columns], noisy.round(), noisy)
+    random = np.random.default_rng(subject.seed)
+    noisy = rows + NOISE * scale * random.standard_normal(rows.shape)
+    # Rounded by chance, since plain rounding would undo all noise on small numbers.
+    whole = np.floor(noisy + random.random(rows.shape))
+    noisy = np.where([own.whole for own in subject.columns], whole, noisy)
     return noisy.clip(np.fmin.reduce(subject.matrix), np.fmax.reduce(subject.matrix))

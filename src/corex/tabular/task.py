@@ -68,5 +68,7 @@ class Task:
                 f"The decisions have {len(known):,} different values, and at most {MAX_CLASSES} "
                 "classes can be explained. Give classes, and not scores or probabilities."
             )
+        if "" in known:
+            raise InputError("One of the classes is the empty text. Give it a name.")
         self.classes += [name for name in distinct if name not in self.classes]
         return np.array([self.classes.index(name) for name in distinct])[codes]

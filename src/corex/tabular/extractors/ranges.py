@@ -107,5 +107,6 @@ def _best_bins(task: Task, test: Test, gains: np.ndarray) -> np.ndarray:
         _, low, high = best_stretch(gains, task.grid.sizes[test.column], 0.0)
         bins[:GAP] = (low <= np.arange(GAP)) & (np.arange(GAP) <= high)
     else:
-        bins[OTHER] = False
-    return bins if gains[bins].sum() > gains[test.bins].sum() else test.bins
+        # The shorter of the two lists: that of the categories that it has, or lacks.
+        bins[OTHER] = bins[: task.grid.sizes[test.column]].mean() > 0.5
+    return bins if gains[bins].sum() >= gains[test.bins].sum() and bins.any() else test.bins
