@@ -1,12 +1,16 @@
 """The six methods on twelve tables, and the native one beside CART and RIPPER.
 
-python -m benchmarks.tables NETWORKS [methods | cart | ripper | speed]... [--seed 0]
+python -m benchmarks.tables NETWORKS [methods | cart | ripper | speed | interfaces]... [--seed 0]
 
 NETWORKS is a folder that keeps each table's network, which is trained if it is not there.
 """
 
 import argparse
+import itertools
 import os
+import subprocess
+import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -16,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 from wittgenstein import RIPPER
 
 import corex
-from benchmarks.common import timed
+from benchmarks.common import median_seconds, timed
 from corex.metrics import as_numbers
 from corex.relations.counting import length
 from corex.table_settings import METHODS, table_options
@@ -25,6 +29,7 @@ from corex.tabular.extraction import extractor_for, learned, metrics_of
 from corex.tabular.models import TableModel
 from corex.tabular.subjects import subject_of, table_in
 from corex.v1.tables_pb2 import Score
+from tests.services import cluster
 
 DATA = Path(os.environ.get("COREX_TEST_DATA", "."))
 # Each with its name in the published results.
@@ -121,15 +126,49 @@ def ripper(tables):
 
 
 def speed(tables):
-    """The estimators' `fit`, with the model's queries, where a table has enough rows."""
+    """The estimators' `fit`, with the model's queries. A smaller table's rows are repeated."""
     print("| Table |", " | ".join(METHODS), "|")
     for name, (frame, model, _) in tables:
-        if len(frame) >= SPEED_ROWS * 0.8:
-            rows = frame.sample(SPEED_ROWS, replace=len(frame) < SPEED_ROWS, random_state=0)
-            estimators = (extractor_for(own, None, True) for own in METHODS)
-            wishes = {"model": model.function, "categorical": list(model.categories)}
-            seconds = (timed(own.set_params(**wishes).fit, rows)[0] for own in estimators)
-            print(f"| {name} |", " | ".join(f"{own:.1f}" for own in seconds), "|", flush=True)
+        rows = frame.sample(SPEED_ROWS, replace=len(frame) < SPEED_ROWS, random_state=0)
+        estimators = (extractor_for(own, None, True) for own in METHODS)
+        wishes = {"model": model.function, "categorical": list(model.categories)}
+        seconds = (timed(own.set_params(**wishes).fit, rows)[0] for own in estimators)
+        print(f"| {name} |", " | ".join(f"{own:.1f}" for own in seconds), "|", flush=True)
+
+
+def interfaces(networks):
+    """`corex rules` on 1,000 rows of skin and on all, from the file to the metrics."""
+    model, whole = networks / "skin", DATA / "tables" / "skin.csv.gz"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        cluster.Corex(
+            "serve", cluster.settings_for(f"{folder}/store"), Path(folder, "log")
+        ) as server,
+        corex.Client(server.ready().url, cluster.TOKEN) as client,
+    ):
+        pd.read_csv(whole).sample(1000, random_state=0).to_csv(
+            small := Path(folder, "s.csv"), index=False
+        )
+        seeds, uploaded = itertools.count(), client.upload_model(model).id
+
+        def library(file, method):
+            corex.rules(file, model=model, method=method)
+
+        def command(file, method):
+            options = ["--table", file, "--model", model, "--method", method]
+            subprocess.run(
+                [sys.executable, "-m", "corex", "rules", *options], capture_output=True, check=True
+            )
+
+        def rest(file, method):
+            job = client.rules(
+                client.upload_table(file).id, uploaded, method=method, seed=next(seeds)
+            )
+            client.finish(job.id)
+
+        for file, method in itertools.product((small, whole), ("native", "trepan")):
+            seconds = (median_seconds(3, way, file, method) for way in (library, command, rest))
+            print(file.name, method, *(f"{own:.2f}" for own in seconds), flush=True)
 
 
 def _kinds(subject):
@@ -139,11 +178,14 @@ def _kinds(subject):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("networks", type=Path)
-    parser.add_argument("parts", nargs="*", default=["methods", "cart", "ripper", "speed"])
+    parser.add_argument(
+        "parts", nargs="*", default=["methods", "cart", "ripper", "speed", "interfaces"]
+    )
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     warm = np.random.default_rng(0).random((200, 3))
     for method in METHODS:  # numba compiles on first use
         extractor_for(method, None, True).set_params(model=lambda x: x[:, 0] > x[:, 1]).fit(warm)
     for part in given.parts:
-        globals()[part]((name, load(name, given.networks, given.seed)) for name in TABLES)
+        tables = ((name, load(name, given.networks, given.seed)) for name in TABLES)
+        globals()[part](given.networks if part == "interfaces" else tables)

@@ -77,6 +77,7 @@ def test_a_table_as_people_save_it_is_the_clean_one(form):
         ("a,b\nNA,1\nDE,2\nFR,2\n?,3", {}, ["NA", "DE", "FR", np.nan]),
         ("a,b\n01,1\n1,2\n1.10,3", {"categorical": ["a"]}, ["01", "1", "1.10"]),
         ("a,b\n1.0,1\n2,2\nNA,3", {"categorical": ["a"]}, [1, 2, np.nan]),
+        ("a,b\n1,1\nnone,2\n-,3", {"categorical": ["a"]}, ["1", "none", "-"]),
         ("a,b\nTRUE,1\n,2\nFALSE,3", {}, [True, np.nan, False]),
         ("a,b\n" + "1,x\n" * 11 + "3+,y", {"categorical": ["a"]}, ["1"] * 11 + ["3+"]),
     ],

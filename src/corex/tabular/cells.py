@@ -45,39 +45,39 @@ class Cells:
 
     def values(self, mark: str, categorical: bool) -> np.ndarray:
         """Of the types that pandas would give them, since a model may count on that."""
-        given = self.texts[self.present]
+        written = ~self.texts.isin(GAPS).to_numpy(bool)
+        given = self.texts[written]
         if len(given) and given.str.fullmatch("True|TRUE|true|False|FALSE|false").all():
-            return self._filled(self.texts.str.lower() == "true", self.present, bool)
-        # As codes, 01 is not 1, and 1.10 is not 1.1.
-        if (
-            len(given)
-            and (
-                given.str.fullmatch(_CODE) if categorical else self.numbers[mark][self.present]
-            ).all()
-        ):
-            bare = self._signed.where(self.present, "0")
-            bare = bare if categorical else bare.str.replace(_GROUPING[mark], "", regex=True)
-            numbers = bare.str.replace(",", ".").to_numpy(object).astype(float)
-            whole = self.present.all() and bare.str.fullmatch("[-+]?[0-9]{1,15}").all()
-            return np.where(self.present, numbers, np.nan).astype(int if whole else float)[
-                self.codes
-            ]
-        amounts = self._signed.str.fullmatch(_AMOUNT, case=False).to_numpy(bool)
-        many = self.present.sum() > MANY and amounts.sum() > MOSTLY * self.present.sum()
-        if (self.is_numeric or many) and not categorical:
+            return self._filled(self.texts.str.lower() == "true", written, bool)
+        if categorical:  # as codes, 01 is not 1, and 1.10 is not 1.1
+            if len(given) and given.str.fullmatch(_CODE).all():
+                return self._parsed(self.texts, written)
+        elif self.present.any() and self.numbers[mark][self.present].all():
+            bare = self._signed.str.replace(_GROUPING[mark], "", regex=True)
+            return self._parsed(bare, self.present)
+        else:
+            self._check_is_text(mark)
+        if len(given) > 1 and given.str.fullmatch("[A-Z]{2}").all():
+            written |= (self.texts == "NA").to_numpy(bool)  # Namibia, among countries
+        return self._filled(self.texts, written, object)
+
+    def _check_is_text(self, mark: str) -> None:
+        amounts = self._signed.str.fullmatch(_AMOUNT, case=False).sum()
+        if self.is_numeric or MANY < self.present.sum() < amounts / MOSTLY:
             raise InputError(
                 f"The column {self.name!r} has numbers, but "
                 f"{self.place(self.present & ~self.numbers[mark])} is no plain number with the "
                 f"decimal mark {mark!r}. Correct it, or give --categorical for that column."
             )
-        countries = len(given) > 1 and given.str.fullmatch("[A-Z]{2}").all()
-        known = ~self.texts.isin(GAPS) | (countries & (self.texts == "NA"))
-        return self._filled(self.texts, known.to_numpy(bool), object)
+
+    def _parsed(self, texts: pd.Series, known: np.ndarray) -> np.ndarray:
+        whole = known.all() and texts.str.fullmatch("[-+]?[0-9]{1,15}").all()
+        numbers = texts.where(known, "nan").str.replace(",", ".").to_numpy(object).astype(float)
+        return numbers.astype(int if whole else float)[self.codes]
 
     def _filled(self, values: pd.Series, known: np.ndarray, kind: type) -> np.ndarray:
-        return np.where(known, values.to_numpy(object), np.nan).astype(
-            kind if known.all() else object
-        )[self.codes]
+        cells = np.where(known, values.to_numpy(object), np.nan)
+        return cells.astype(kind if known.all() else object)[self.codes]
 
     def place(self, among: np.ndarray) -> str:
         """Of the first cell that is one of these distinct ones."""
