@@ -21,6 +21,7 @@ from tests.browsing import (
     tab,
     with_awkward_names,
 )
+from tests.planted_tables import lending_mlp, people
 from tests.services import cluster
 from tests.test_questions import first
 
@@ -270,3 +271,18 @@ def test_a_late_answer_does_not_replace_a_later_one(browser, served, start_job, 
         open_tab(page, "Rules")
         held.pop().continue_()
         expect(shown(page, "rules")).to_contain_text("ruby (c0)")
+
+
+def test_a_job_on_a_table_is_listed_and_its_files_can_be_had(browser, served):
+    with corex.Client(served.url, cluster.TOKEN) as client, tab(browser, origin=served.url) as page:
+        table = client.upload_table(people().to_parquet()).id
+        model = client.upload_model(lending_mlp().to_bytes(), name="lending").id
+        client.finish(client.rules(table, model).id)
+        page.goto(link_of(served))
+        expect(page.locator("#jobs li").first).to_contain_text("Rules for a table")
+        expect(page.get_by_label("Model", exact=True)).not_to_contain_text("lending")
+        page.locator("#jobs a").first.click()
+        page.get_by_text("Download", exact=True).click()
+        with page.expect_download() as download:
+            press(page, "rules.pl")
+        assert "is_class" in download.value.path().read_text()

@@ -94,7 +94,8 @@ function showStatus(job) {
   else bar.removeAttribute("value");
   const item = ([words], index) => element("li", { ariaCurrent: index === step(job) ? "step" : null }, words);
   find("#status ol").replaceChildren(...(step(job) < 0 || !doesAll(job) ? [] : STEPS.map(item)));
-  const figures = job.ablation || job.repair ? `Its figures are at /v1/jobs/${job.id}.` : job.artifacts.length ? "Its files are under Download." : "";
+  const onTables = !job.decision && job.artifacts.length ? "Its files are under Download." : "";
+  const figures = job.ablation || job.repair ? `Its figures are at /v1/jobs/${job.id}.` : onTables;
   const running = `${total > 1 ? `${done} of ${total} parts of this step are done. ` : ""}The job goes on if you leave this page.`;
   find("#detail").textContent = job.error?.message || problem || (job.end_time ? figures : running);
   const files = job.artifacts.filter((name) => !job.findings || DOCUMENTS.includes(name));
