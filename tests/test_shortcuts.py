@@ -56,7 +56,7 @@ def test_a_stamp_is_flagged_with_its_pictures(stamped_run):
     assert shapely.from_wkt(shortcut["regions"][0]).contains(shapely.box(42, 42, 47, 47))
     fit = [own for own in run.result["images"] if own["split"] == "fit" and own["model"]]
     assert shortcut["images"] == len(fit)
-    section = run.report.split("<h2>Shortcuts</h2>")[1].split("<h2>")[0]
+    section = run.report.split('<article class="shortcut">')[1].split("</article>")[0]
     assert (section.count("<svg"), shortcut["examples"][0] in section) == (3, True)
     assert "Shortcut: c3" in repr(run)
 
