@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from corex.errors import InputError
 from corex.settings import HOLDOUT, check_choice, listed, split_settings, whole
+from corex.v1.induction_pb2 import SplitSettings
 from corex.v1.tables_pb2 import TableOptions
 
 METHODS = ("native", "c45-pane", "refne", "trepan", "rxren", "rxncm")
@@ -30,6 +31,12 @@ def table_options(
         holdout=split.holdout,
         seed=split.seed,
     )
+
+
+def split_of(options: TableOptions) -> SplitSettings:
+    """Checked, and with the default share, which a request to a server may leave out."""
+    share = options.holdout if options.HasField("holdout") else HOLDOUT
+    return split_settings(share, None, options.seed)
 
 
 def check_method(method: str, max_literals: int | None, can_query: bool) -> None:

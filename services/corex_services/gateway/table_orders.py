@@ -3,8 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from corex.errors import InputError
-from corex.settings import HOLDOUT, split_settings
-from corex.table_settings import check_method, distinct_names, methods_of
+from corex.table_settings import check_method, distinct_names, methods_of, split_of
 from corex.v1.gateway_pb2 import CreateJobRequest, TableChoice
 from corex.v1.job_pb2 import ComparisonOrder, Order, Study
 from corex.v1.tables_pb2 import ExtractRequest, TableSource
@@ -51,7 +50,7 @@ async def _source(choice: TableChoice, uploads: Uploads) -> tuple[str, TableSour
     options = choice.options
     if bool(choice.model) == bool(options.predictions):
         raise InputError("Give either a model, or the option predictions.")
-    split_settings(options.holdout if options.HasField("holdout") else HOLDOUT, None, options.seed)
+    split_of(options)  # a wrong one starts no job
     table = await uploads.tables.get(choice.table)
     source = TableSource(file=table.file, options=options)
     if choice.model:

@@ -64,6 +64,11 @@ class Profiles:
         values[self.example[own]] = column[own]
         return values
 
+    def strongest(self, entries: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The concepts of these entries, by their falling sum of absolute relevance."""
+        totals = np.bincount(self.concept[entries], abs(self.relevance[entries]))
+        return np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
+
     def rank_histogram(self, name: str) -> list[int]:
         return np.bincount(self.rank[self.entries(name)]).tolist()
 

@@ -25,9 +25,7 @@ def run_subject(shaken: ShakenRun, store: Store) -> tuple[Subject, Metrics]:
     book = Casebook(study, store)
     examples, sides = book.examples, book.sides
     fit = examples.distinct(~examples.held_out)
-    own = np.isin(book.profiles.example, fit)
-    totals = np.bincount(book.profiles.concept[own], abs(book.profiles.relevance[own]))
-    chosen = np.argsort(-totals, kind="stable")[: min(MAX_CONCEPTS, np.count_nonzero(totals))]
+    chosen = book.profiles.strongest(np.isin(book.profiles.example, fit))[:MAX_CONCEPTS]
     names = list(map(book.profiles.vocabulary.name, chosen))
     matrix = _relevances(book.profiles, names)
 

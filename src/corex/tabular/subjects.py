@@ -11,7 +11,7 @@ import pandas as pd
 
 from corex.errors import InputError
 from corex.paths import PathLike, read_file
-from corex.settings import HOLDOUT, split_settings
+from corex.table_settings import split_of
 from corex.tabular.columns import Columns, texts_of
 from corex.tabular.doubts import (
     check_classes,
@@ -138,8 +138,8 @@ def split(
     rows: pd.DataFrame, classes: np.ndarray, options: TableOptions
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's group of equal rows, and whether it is held out: the same share of each class."""
-    share = options.holdout if options.HasField("holdout") else HOLDOUT
-    random = np.random.default_rng(split_settings(share, None, options.seed).seed)
+    settings = split_of(options)
+    share, random = settings.holdout, np.random.default_rng(settings.seed)
     groups = rows.groupby(list(rows), dropna=False, sort=False, observed=True).ngroup().to_numpy()
     _, first, sizes = np.unique(groups, return_index=True, return_counts=True)
     order = random.permutation(len(sizes))

@@ -40,9 +40,7 @@ def cast_of(theory: Theory, dossier: Dossier) -> list[str]:
         return named
     targets = examples.distinct(~examples.held_out & examples.decided)
     own = np.isin(profiles.example, targets)
-    counts = np.bincount(profiles.concept[own])
-    totals = np.bincount(profiles.concept[own], abs(profiles.relevance[own]))
-    ranked = np.argsort(-totals, kind="stable")
+    counts, ranked = np.bincount(profiles.concept[own]), profiles.strongest(own)
     usual = map(profiles.vocabulary.name, ranked[counts[ranked] >= NEARLY_ALWAYS * len(targets)])
     return named + [name for name in usual if name not in named][:COMPANIONS]
 

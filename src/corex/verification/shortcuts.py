@@ -68,9 +68,8 @@ class _Search:
         self.peak = np.zeros(profiles.example_count)
         np.maximum.at(self.peak, profiles.example, abs(profiles.relevance))
         own = np.isin(profiles.example, self.fit)
-        totals = np.bincount(profiles.concept[own], abs(profiles.relevance[own]))
-        ranked = np.argsort(-totals, kind="stable")[: min(MAX_SUSPECTS, (totals > 0).sum())]
-        leads = np.bincount(profiles.concept[own & (profiles.rank == 0)], minlength=len(totals))
+        ranked = profiles.strongest(own)[:MAX_SUSPECTS]
+        leads = np.bincount(profiles.concept[own], profiles.rank[own] == 0)
         self.ranked = list(map(profiles.vocabulary.name, ranked))
         self.leaders = [
             name

@@ -76,6 +76,5 @@ class Card:
 def other_concepts(book: Casebook) -> list[str]:
     """Those with the most relevance over all images, of the ones that no rule names."""
     profiles, named = book.profiles, concepts_of(book.theory)
-    totals = np.bincount(profiles.concept, abs(profiles.relevance))
-    order = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), len(named) + OTHERS)]
+    order = profiles.strongest()[: len(named) + OTHERS]
     return [name for name in map(profiles.vocabulary.name, order) if name not in named][:OTHERS]
