@@ -1,11 +1,13 @@
 """What is computed again, and what is not."""
 
+import random
 import shutil
 
 import pytest
 
 import corex
 from corex.crp import stage
+from corex.errors import MissingArtifactError
 from corex.models.cache import NetworkCache
 from corex.store import open_store
 from tests import toys
@@ -70,6 +72,25 @@ def test_a_store_with_holes_heals(squares, store):
     for file in sorted(store.glob("results/*"))[::3]:
         file.write_bytes(b"")
     assert without_timings(explain_red(squares)) == without_timings(first)
+
+
+def test_one_wrong_bit_anywhere_in_the_store_never_changes_a_run(squares, store):
+    first, draw = explain_red(squares, verify="none"), random.Random(0)
+    results, errors = sorted(store.glob("results/[a-z]*")), 0
+    for files in (results, *([file] for file in sorted(store.glob("objects/*")))):
+        for file in files:
+            data = bytearray(file.read_bytes())
+            data[draw.randrange(len(data))] ^= 1 << draw.randrange(8)
+            file.write_bytes(data)
+        # So that the stages read their inputs again, and meet the damage.
+        for file in draw.sample(results, len(results) // 2) if files is not results else []:
+            file.unlink(missing_ok=True)
+        try:
+            run = explain_red(squares, verify="none")
+        except MissingArtifactError:  # of the model or the list of files, which a rerun stores anew
+            run, errors = explain_red(squares, verify="none"), errors + 1
+        assert without_timings(run) == without_timings(first)
+    assert errors <= 2
 
 
 def test_others_cannot_read_the_store(store):

@@ -91,9 +91,9 @@ def test_only_new_words_and_damaged_embeddings_reach_the_model(desk, namer, monk
         ImageTextModel, "embed_texts", lambda self, texts: seen.extend(texts) or embed(self, texts)
     )
     assert suggest(desk, ["c0"]) == first
-    known = set(desk.store.entries("results"))
+    known = {entry.name for entry in desk.store.entries("results")}
     suggest(desk, ["c0"], [*WORDS, "ladder"])
-    ((key, _),) = set(desk.store.entries("results")) - known
+    (key,) = {entry.name for entry in desk.store.entries("results")} - known
     desk.store.write(f"results/{key}", b"damaged")
     assert suggest(desk, ["c0"], [*WORDS, "ladder"])[0].name == "star"
     assert seen == ["ladder", "ladder"]

@@ -20,6 +20,7 @@ from corex_services.gateway.limits import configured_limits
 from corex_services.gateway.page import Page
 from corex_services.gateway.rest import rest_app
 from corex_services.gateway.sessions import LINK_SECONDS, Sessions
+from corex_services.gateway.sweeping import Sweeper
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.engine import Engine
 from corex_services.jobs.in_process import InProcessEngine
@@ -114,7 +115,9 @@ async def _gateway(
     options = process.options
     uploads = Uploads(store, caller, configured_limits(), options.concurrency or UPLOADS_AT_ONCE)
     jobs = Jobs(uploads, engine, process.health.draining)
-    gateway, port = Gateway(uploads, jobs), _or(options.port, GATEWAY_PORT)
+    sweeper = Sweeper(jobs)
+    process.in_background(sweeper.keep_sweeping())
+    gateway, port = Gateway(uploads, jobs, sweeper), _or(options.port, GATEWAY_PORT)
     await process.serve_http("rest", Page(rest_app(gateway, process.guard), sessions), port)
     await process.serve_grpc(
         "grpc", {SERVICE: gateway.call}, _or(options.grpc_port, port and port + 1)

@@ -56,7 +56,11 @@ class Here:
     def explain(self, settings: JobSettings, listing: Listing) -> Run:
         take_up_names(settings, self.names)
         runner = self.runner(listing)
-        return self.run_of(finish(pipeline.explain(runner.prepare(settings), runner)))
+
+        async def steps() -> Run:
+            return self.run_of(await pipeline.explain(runner.prepare(settings), runner))
+
+        return finish(pipeline.mending(steps))
 
     def run_of(self, conclusion: pipeline.Conclusion) -> Run:
         seconds, self.progress.seconds = self.progress.seconds, {}

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from google.protobuf.message import DecodeError
-
 from corex.stages import Request, Response
-from corex.store import Store, digest
-from corex.v1.common_pb2 import Artifact
+from corex.store import RESULTS, Store, digest, references
 from corex.watcher import looked_up
 
 Resources = ParamSpec("Resources")
@@ -32,13 +29,13 @@ def remembered(
             request: Request, store: Store, /, *args: Resources.args, **kwargs: Resources.kwargs
         ) -> Response:
             question = request.SerializeToString(deterministic=True)
-            key = f"results/{stage.__name__}-{version}-{digest(question)}"
+            key = f"{RESULTS}/{stage.__name__}-{version}-{digest(question)}"
             response = _recall(store, key, response_type)
             looked_up("results", response is not None)
             if response is None:
                 response = stage(request, store, *args, **kwargs)
                 if keep(response):
-                    store.write(key, response.SerializeToString())
+                    store.write_sealed(key, response.SerializeToString())
             return response
 
         return run
@@ -47,12 +44,7 @@ def remembered(
 
 
 def _recall(store: Store, key: str, response_type: type[Response]) -> Response | None:
-    if not (data := store.read(key)):
+    if (data := store.recall(key)) is None:
         return None
-    try:
-        response = response_type.FromString(data)
-    except DecodeError:
-        return None
-    fields = (value if field.is_repeated else [value] for field, value in response.ListFields())
-    artifacts = (value for values in fields for value in values if isinstance(value, Artifact))
-    return response if all(map(store.has, artifacts)) else None
+    response = response_type.FromString(data)
+    return response if all(store.has(own) for _, own in references(response)) else None

@@ -51,14 +51,14 @@ def checked_name(given: str, what: str) -> str:
 
 def keep_names(naming: Naming, settings: JobSettings, store: Store) -> None:
     if naming.names:
-        store.write(f"{_folder(settings)}/{uuid.uuid4().hex}", naming.SerializeToString())
+        store.write_sealed(f"{_folder(settings)}/{uuid.uuid4().hex}", naming.SerializeToString())
 
 
 def take_up_names(settings: JobSettings, store: Store) -> None:
     """Add the store's names to those that the settings have. The latest counts."""
     given = list(copy.deepcopy(settings).names)
-    for key, _ in store.entries(_folder(settings)):
-        naming = Naming.FromString(store.read(f"{_folder(settings)}/{key}") or b"")
+    for entry in store.entries(_folder(settings)):
+        naming = Naming.FromString(store.read_sealed(f"{_folder(settings)}/{entry.name}") or b"")
         check_format(naming.format, "A stored name")
         given += naming.names
     given.sort(key=lambda own: own.create_time.ToNanoseconds())

@@ -6,11 +6,13 @@ can replay it.
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from corex import stages
 from corex.concepts import masking_notes
+from corex.errors import MissingArtifactError
 from corex.induction.ablation import small_study
 from corex.induction.constraints import spelled
 from corex.induction.learners import learner_named
@@ -63,6 +65,9 @@ from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import VerbalizeRequest, VerbalizeResponse
 from corex.verification.judging import superseded
 
+MAX_MENDS = 4
+Result = TypeVar("Result")
+
 
 class Runner(ABC):
     """A way to run stages."""
@@ -85,6 +90,18 @@ class Conclusion:
 
 def order_of(settings: JobSettings, files: Files, held_out_files: Files | None = None) -> Order:
     return Order(settings=settings, files=files, held_out_files=held_out_files)
+
+
+async def mending(steps: Callable[[], Awaitable[Result]]) -> Result:
+    """Start over if an artifact is lost. Only the stage that made it has to work again."""
+    losses: set[str] = set()
+    while True:
+        try:
+            return await steps()
+        except MissingArtifactError as error:
+            if str(error) in losses or len(losses) == MAX_MENDS:
+                raise
+            losses.add(str(error))
 
 
 async def prepare(order: Order, run: Runner) -> Job:

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import certifi
@@ -12,7 +13,7 @@ from minio import Minio
 from minio.error import MinioException, S3Error
 
 from corex.errors import InputError, UnavailableError
-from corex.store import Store
+from corex.store import Entry, Store
 
 PART_BYTES = 16 * 2**20
 
@@ -71,24 +72,24 @@ class S3Store(Store):
                 self.bucket, self.prefix + key, io.BytesIO(data), len(data), part_size=PART_BYTES
             )
 
-    def exists(self, key: str) -> bool:
+    def written(self, key: str) -> int | None:
         with self._reaching("NoSuchKey"):
-            self.client.stat_object(self.bucket, self.prefix + key)
-            return True
-        return False
+            return _written(self.client.stat_object(self.bucket, self.prefix + key))
+        return None
 
     def delete(self, key: str) -> None:
         with self._reaching():
             self.client.remove_object(self.bucket, self.prefix + key)
 
-    def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
+    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
         base = f"{self.prefix}{folder}/"
         with self._reaching():
             for found in self.client.list_objects(
                 self.bucket, base, recursive=True, start_after=after and base + after
             ):
                 if not found.is_dir:
-                    yield (found.object_name or "").removeprefix(base), found.size or 0
+                    name = (found.object_name or "").removeprefix(base)
+                    yield Entry(name, found.size or 0, _written(found))
 
     @contextmanager
     def _reaching(self, harmless: str = "") -> Iterator[None]:
@@ -106,6 +107,10 @@ class S3Store(Store):
             ) from error
         except ValueError as error:  # the client's own checks of names
             raise InputError(f"The store cannot be used ({error}). Check its name.") from error
+
+
+def _written(found: Any) -> int:
+    return int(found.last_modified.timestamp())
 
 
 def _required(name: str) -> str:

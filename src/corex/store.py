@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import platformdirs
 import pyarrow as pa
@@ -26,7 +26,16 @@ from corex.v1.common_pb2 import Artifact
 FORMAT = 1
 KEPT_BYTES = 128 * 2**20
 NETWORK_FILE = "network.safetensors"  # in the folder of a run or of a fitted model
+OBJECTS, RESULTS = "objects", "results"
+# The start of field 2047 with 32 bytes, so that a sealed message is still a message.
+_SEAL = b"\xfa\x7f\x20"
 Stored = TypeVar("Stored", bound=Message)
+
+
+class Entry(NamedTuple):
+    name: str
+    size: int
+    written: int  # in whole seconds, by the store's clock
 
 
 def digest(data: bytes) -> str:
@@ -73,22 +82,49 @@ class Store(ABC):
         """Readers see all of `data` or none of it."""
 
     @abstractmethod
-    def exists(self, key: str) -> bool: ...
+    def written(self, key: str) -> int | None:
+        """As in `Entry`, or None if there is no such key."""
 
     @abstractmethod
     def delete(self, key: str) -> None: ...
 
     @abstractmethod
-    def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
-        """The name and size of everything below `folder`, in the order of the names."""
+    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
+        """Everything below `folder`, in the order of the names."""
+
+    def exists(self, key: str) -> bool:
+        return self.written(key) is not None
+
+    def renew(self, key: str, data: bytes) -> None:
+        """As `write`, for a key that never holds anything else."""
+        self.write(key, data)
+
+    def write_sealed(self, key: str, data: bytes) -> None:
+        """For what is not keyed by its content, and so needs a checksum of its own."""
+        self.write(key, data + _seal(key, data))
+
+    def read_sealed(self, key: str) -> bytes | None:
+        if (sealed := self.read(key)) is None:
+            return None
+        data = sealed[: -len(_SEAL) - 32]
+        if sealed[len(data) :] != _seal(key, data):
+            raise MissingArtifactError(
+                f"The store's {key} is damaged. Restore it from a backup, or delete it."
+            )
+        return data
+
+    def recall(self, key: str) -> bytes | None:
+        """For a sealed result, which can be computed again."""
+        with suppress(MissingArtifactError):
+            return self.read_sealed(key)
+        return None
 
     def has(self, artifact: Artifact) -> bool:
         return self.exists(_key(artifact))
 
     def put(self, data: bytes) -> Artifact:
         artifact = Artifact(digest=digest(data))
-        if not self.has(artifact):
-            self.write(_key(artifact), data)
+        self.renew(_key(artifact), data)  # even if it is there, to tell a sweep that it is in use
         return artifact
 
     def get(self, artifact: Artifact) -> bytes:
@@ -149,8 +185,23 @@ def checked_digest(artifact: Artifact) -> str:
     return artifact.digest
 
 
+def references(message: Message) -> Iterator[tuple[str, Artifact]]:
+    """Each artifact that it names, at any depth, after the name of its field."""
+    for field, value in message.ListFields():
+        if field.message_type and not field.message_type.GetOptions().map_entry:
+            for own in value if field.is_repeated else [value]:
+                if not isinstance(own, Artifact):
+                    yield from references(own)
+                elif own.digest:
+                    yield field.name, own
+
+
 def _key(artifact: Artifact) -> str:
-    return f"objects/{checked_digest(artifact)}"
+    return f"{OBJECTS}/{checked_digest(artifact)}"
+
+
+def _seal(key: str, data: bytes) -> bytes:
+    return _SEAL + hashlib.sha256(key.encode() + data).digest()
 
 
 def _wrong_kind(artifact: Artifact, wanted: str) -> InputError:
@@ -163,7 +214,7 @@ class FolderStore(Store):
         self.root = root
 
     def check(self) -> None:
-        self.write("results/.check", b"1")
+        self.write(f"{RESULTS}/.check", b"1")
 
     def read(self, key: str) -> bytes | None:
         with _using_folder(), suppress(FileNotFoundError):
@@ -178,14 +229,22 @@ class FolderStore(Store):
             with replacing(self.root / key) as scratch:
                 scratch.write_bytes(data)
 
-    def exists(self, key: str) -> bool:
-        return (self.root / key).is_file()
+    def renew(self, key: str, data: bytes) -> None:
+        try:
+            os.utime(self.root / key)
+        except OSError:
+            self.write(key, data)
+
+    def written(self, key: str) -> int | None:
+        with _using_folder(), suppress(FileNotFoundError):
+            return int((self.root / key).stat().st_mtime)
+        return None
 
     def delete(self, key: str) -> None:
         with _using_folder():
             (self.root / key).unlink(missing_ok=True)
 
-    def entries(self, folder: str, after: str = "") -> Iterator[tuple[str, int]]:
+    def entries(self, folder: str, after: str = "") -> Iterator[Entry]:
         """Links are no part of a store, so that no key leads out of it."""
         base = self.root.resolve() / folder
         if Path(os.path.realpath(base)) != base:
@@ -199,7 +258,7 @@ class FolderStore(Store):
         for name in sorted(name for name in names if name > after):
             with suppress(FileNotFoundError):
                 if stat.S_ISREG((found := (base / name).lstat()).st_mode):
-                    yield name, found.st_size
+                    yield Entry(name, found.st_size, int(found.st_mtime))
 
 
 @contextmanager

@@ -168,6 +168,7 @@ def settings_for(store, **more):
         "COREX_TOKENS": f"ci:{TOKEN},audit:{OTHER_TOKEN}",
         "COREX_SERVICE_TOKEN": SERVICE_TOKEN,
         "COREX_METRICS_TOKEN": "token-of-prometheus",
+        "COREX_GRACE_SECONDS": 86_400,  # or one test's deletion would sweep another's results
     } | more
 
 

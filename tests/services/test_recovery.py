@@ -183,7 +183,7 @@ def test_serve_outlasts_its_store_and_gives_up_on_a_job_that_kills_it(
             id, store = start_job(client, size=1000), store_of(server)
             until(lambda: server.records(method="Prepare", job_id=id))
             server.kill()
-            ((uid, _),) = store.entries("records/starts")
+            ((uid, *_),) = store.entries("records/starts")
             assert store.read(f"records/starts/{uid}") == b"1"
             store.write(f"records/starts/{uid}", b"5")
             server.start()

@@ -41,7 +41,8 @@ def test_a_key_holds_what_was_last_written(artifacts, data):
     artifacts.write(key, b"earlier")
     artifacts.write(key, data)
     assert (artifacts.read(key), artifacts.exists(key)) == (data, True)
-    assert list(artifacts.entries("area")) == [(key.removeprefix("area/"), len(data))]
+    (entry,) = artifacts.entries("area")
+    assert entry == (key.removeprefix("area/"), len(data), artifacts.written(key))
     for _ in range(2):
         artifacts.delete(key)
     assert (artifacts.read(key), artifacts.exists(key)) == (None, False)
@@ -53,7 +54,7 @@ def test_entries_are_in_order_and_of_one_folder(artifacts):
         artifacts.write(f"area/{name}", b"12")
     artifacts.write("area2/a", b"")
     for start, after in enumerate(["", *names]):
-        assert list(artifacts.entries("area", after)) == [(name, 2) for name in names[start:]]
+        assert [entry.name for entry in artifacts.entries("area", after)] == names[start:]
     assert list(artifacts.entries("nothing")) == list(artifacts.entries("area/a")) == []
 
 
@@ -95,6 +96,20 @@ def test_a_damaged_artifact_is_never_returned(artifacts):
     with pytest.raises(MissingArtifactError, match="damaged"):
         artifacts.get(artifact)
     assert artifacts.get(artifacts.put(b"content")) == b"content"
+
+
+def test_a_sealed_message_is_still_one_and_shows_any_damage(artifacts):
+    data = Manifest(format=1, files=[{"path": "a"}]).SerializeToString()
+    artifacts.write_sealed("area/key", data)
+    sealed = artifacts.read("area/key")
+    assert (artifacts.read_sealed("area/key"), artifacts.read_sealed("area/none")) == (data, None)
+    assert Manifest.FromString(sealed).files[0].path == "a"
+    damaged = [b"", data, sealed[:-1], sealed.replace(b"a", b"b", 1)]
+    for key, content in [("area/other", sealed), *(("area/key", own) for own in damaged)]:
+        artifacts.write(key, content)
+        assert artifacts.recall(key) is None
+        with pytest.raises(MissingArtifactError, match=f"{key} is damaged"):
+            artifacts.read_sealed(key)
 
 
 @pytest.mark.parametrize("digest", ["", "../results", "0" * 63 + "\n"])

@@ -2,16 +2,19 @@
 
 import asyncio
 import itertools
+import logging
 import re
+from collections.abc import AsyncIterator
 from typing import Generic, TypeVar
 
-from corex.errors import InputError, NotFoundError
+from corex.errors import InputError, MissingArtifactError, NotFoundError
 from corex.store import Store, digest
 from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord, TableRecord
 from corex_services.jobs.records import read_record, write_record
 
 Record = TypeVar("Record", ModelRecord, DatasetRecord, TableRecord, JobRecord)
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 200
+log = logging.getLogger(__name__)
 
 
 class Catalog(Generic[Record]):
@@ -21,7 +24,7 @@ class Catalog(Generic[Record]):
         self.store = store
         self.kind: type[Record] = kind
         self.noun = kind.DESCRIPTOR.name.removesuffix("Record").lower()
-        self._index = f"records/{self.noun}-index"
+        self._folder, self._index = f"records/{self.noun}s", f"records/{self.noun}-index"
 
     async def add(self, record: Record) -> None:
         # In this order, so that a crash leaves no record that cannot be listed.
@@ -46,8 +49,8 @@ class Catalog(Generic[Record]):
             raise InputError("The page token is not valid. Give the one from the page before.")
         size = min(size or PAGE_SIZE, MAX_PAGE_SIZE)
         entries = itertools.islice(self.store.entries(self._index, token), size + 1)
-        places = [place for place, _ in await asyncio.to_thread(list, entries)]
-        found = await asyncio.gather(*(self._read(place[-64:]) for place in places[:size]))
+        places = [entry.name for entry in await asyncio.to_thread(list, entries)]
+        found = await asyncio.gather(*(self._listed(place[-64:]) for place in places[:size]))
         records = [
             record
             for record, place in zip(found, places, strict=False)
@@ -55,11 +58,23 @@ class Catalog(Generic[Record]):
         ]
         return records, places[size - 1] if len(places) > size else ""
 
+    async def all(self) -> AsyncIterator[Record]:
+        for entry in await asyncio.to_thread(list, self.store.entries(self._folder)):
+            if re.fullmatch("[0-9a-f]{64}", entry.name) and (own := await self._read(entry.name)):
+                yield own
+
+    async def _listed(self, name: str) -> Record | None:
+        try:
+            return await self._read(name)
+        except MissingArtifactError as error:
+            log.warning("%s", error)  # the others still show
+            return None
+
     async def _read(self, name: str) -> Record | None:
         return await read_record(self.store, self._key(name), self.kind)
 
     def _key(self, name: str) -> str:
-        return f"records/{self.noun}s/{name}"
+        return f"{self._folder}/{name}"
 
     def _place(self, record: Record) -> str:
         age = 10**20 - record.info.create_time.ToNanoseconds()

@@ -113,9 +113,8 @@ class Jobs:
     async def delete_job(self, request: api.DeleteJobRequest) -> api.DeleteJobResponse:
         job = await self._get(request.id)
         await self._stop(job)
+        # Its outcome waits for the sweep, or a call that holds the record would start it again.
         await self.jobs.remove(job)
-        # Emptied but not removed, or a call that still holds the record would start the job again.
-        await self.outcomes.overwrite(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
         log.info("job deleted")
         return api.DeleteJobResponse()
 

@@ -19,10 +19,10 @@ SILENT_SECONDS = 60
 
 def configured_limits() -> Limits:
     return Limits(
-        upload_bytes=_setting("COREX_MAX_UPLOAD_BYTES", 2 * 2**30),
-        unpacked_bytes=_setting("COREX_MAX_UNPACKED_BYTES", 8 * 2**30),
-        files=_setting("COREX_MAX_FILES", 100_000, MAX_FILES),
-        file_bytes=_setting("COREX_MAX_FILE_BYTES", 256 * 2**20, 2**30),
+        upload_bytes=setting("COREX_MAX_UPLOAD_BYTES", 2 * 2**30),
+        unpacked_bytes=setting("COREX_MAX_UNPACKED_BYTES", 8 * 2**30),
+        files=setting("COREX_MAX_FILES", 100_000, MAX_FILES),
+        file_bytes=setting("COREX_MAX_FILE_BYTES", 256 * 2**20, 2**30),
         image_bytes=MAX_IMAGE_BYTES,
         pixels=MAX_PIXELS,
         concepts=MAX_CONCEPTS,
@@ -54,7 +54,7 @@ async def unhurried(pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
         yield piece
 
 
-def _setting(variable: str, default: int, highest: int = 2**60) -> int:
+def setting(variable: str, default: int, highest: int = 2**60) -> int:
     text = os.environ.get(variable, "").strip() or str(default)
     if not text.isdecimal() or not 0 < int(text) <= highest:
         raise InputError(f"{variable} is {text!r}. Give a whole number from 1 to {highest}.")

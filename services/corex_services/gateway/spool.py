@@ -109,7 +109,7 @@ class Spool:
                 f"is open to requests. Put the images into {IMPORTS}/NAME, and give that."
             )
         sizes = {}
-        for name, size in self.store.entries(folder):
+        for name, size, _ in self.store.entries(folder):
             sizes[name] = size
             self._check_count(len(sizes))
         self._check_ahead(sizes)

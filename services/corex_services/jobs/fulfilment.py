@@ -33,7 +33,7 @@ class FanOut(pipeline.Runner):
 
     async def fulfil(self, order: Order) -> JobOutcome:
         try:
-            outcome = await self._work(order)
+            outcome = await pipeline.mending(lambda: self._work(order))
         except Exception as error:
             return failed(error)
         outcome.MergeFrom(JobOutcome(state=api.JOB_STATE_SUCCEEDED, seconds=self.seconds))

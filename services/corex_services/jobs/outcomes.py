@@ -2,11 +2,14 @@
 
 import logging
 
+from corex.errors import MissingArtifactError
 from corex.store import Store
 from corex.v1.gateway_pb2 import JobState
 from corex.v1.records_pb2 import JobOutcome
+from corex_services.jobs.fulfilment import failed
 from corex_services.jobs.records import read_record, write_record
 
+OUTCOMES = "records/outcomes"
 log = logging.getLogger(__name__)
 
 
@@ -15,6 +18,15 @@ class Outcomes:
         self.store = store
 
     async def find(self, uid: str) -> JobOutcome | None:
+        """A damaged one reads as a failure, so that its job can be listed and deleted."""
+        try:
+            return await self.read(uid)
+        except MissingArtifactError as error:
+            outcome = failed(error)
+            outcome.end_time.GetCurrentTime()
+            return outcome
+
+    async def read(self, uid: str) -> JobOutcome | None:
         return await read_record(self.store, _key(uid), JobOutcome)
 
     async def settle(self, uid: str, outcome: JobOutcome) -> JobOutcome:
@@ -33,4 +45,4 @@ class Outcomes:
 
 
 def _key(uid: str) -> str:
-    return f"records/outcomes/{bytes.fromhex(uid).hex()}"
+    return f"{OUTCOMES}/{bytes.fromhex(uid).hex()}"

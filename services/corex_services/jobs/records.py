@@ -10,7 +10,7 @@ Kept = TypeVar("Kept", ModelRecord, DatasetRecord, TableRecord, JobRecord, JobOu
 
 
 async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:
-    if not (data := await asyncio.to_thread(store.read, key)):
+    if (data := await asyncio.to_thread(store.read_sealed, key)) is None:
         return None
     record = kind.FromString(data)
     check_format(record.format, f"A stored {kind.DESCRIPTOR.name}")
@@ -19,4 +19,4 @@ async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:
 
 async def write_record(store: Store, key: str, record: Kept) -> None:
     record.format = FORMAT
-    await asyncio.to_thread(store.write, key, record.SerializeToString())
+    await asyncio.to_thread(store.write_sealed, key, record.SerializeToString())

@@ -21,6 +21,7 @@ SECONDS = Histogram(
 )
 IMAGES = Counter("corex_images", "Images that were computed, not recalled.", ["service", "method"])
 LOOKUPS = Counter("corex_cache_lookups", "Of results and of loaded models.", ["cache", "outcome"])
+FREED = Counter("corex_freed_bytes", "What sweeps have taken out of the store.")
 IN_FLIGHT = Gauge("corex_work_in_flight", "Work that was admitted and has not ended.", ["work"])
 log = logging.getLogger(__name__)
 

@@ -46,7 +46,7 @@ def _all_tries(request: GatherRequest, store: Store) -> list[str]:
     if not all(re.fullmatch("[0-9a-f]{16}", own) for own in request.evidence.tries):
         raise InputError("A try is malformed. Give 16 hexadecimal digits for each.")
     split = digest(f"{request.network.digest} {request.evidence.examples.digest}".encode())
-    known = {name for name, _ in store.entries(f"records/tries/{split}")}
+    known = {entry.name for entry in store.entries(f"records/tries/{split}")}
     for own in set(request.evidence.tries) - known:
         store.write(f"records/tries/{split}/{own}", b"")
     return sorted(known.union(request.evidence.tries))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image
 
-from corex.store import Store, digest
+from corex.store import RESULTS, Store, digest
 from corex.suggesting.model import ImageTextModel
 from corex.watcher import advance, looked_up
 
@@ -28,7 +28,7 @@ def image_embeddings(
 
 
 def _key(model: ImageTextModel, kind: str, content: bytes) -> str:
-    return f"results/{kind}_embedding-1-{digest(model.identity.encode() + content)}"
+    return f"{RESULTS}/{kind}_embedding-1-{digest(model.identity.encode() + content)}"
 
 
 def _embeddings(
@@ -43,14 +43,12 @@ def _embeddings(
         for key, vector in zip(batch, embed(list(batch.values())), strict=True):
             stream = io.BytesIO()
             np.save(stream, vector)
-            store.write(key, stream.getvalue())
+            store.write_sealed(key, stream.getvalue())
             vectors[key] = vector
     return np.stack([vectors[key] for key in keys])
 
 
 def _recall(store: Store, key: str) -> np.ndarray | None:
     advance()
-    try:
-        return np.load(io.BytesIO(store.read(key) or b""), allow_pickle=False)
-    except (EOFError, ValueError):  # absent or damaged
-        return None
+    data = store.recall(key)
+    return np.load(io.BytesIO(data), allow_pickle=False) if data else None
