@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from corex.audits import suggest_names as suggest_names
     from corex.audits import verify as verify
     from corex.audits import why as why
+    from corex.batching.call import batch as batch
     from corex.client import Client as Client
     from corex.comparing import compare as compare
+    from corex.differences.call import diff as diff
     from corex.errors import CorexError as CorexError
     from corex.errors import InputError as InputError
     from corex.fitting import fit_head as fit_head
@@ -47,8 +49,10 @@ _MODULES = {
         "api": "apply explain explain_classes heatmaps inspect",
         "audits": "ablate describe_concepts export name_concepts rating_sheet relearn "
         "repair score_ratings suggest_names verify why",
+        "batching.call": "batch",
         "client": "Client",
         "comparing": "compare",
+        "differences.call": "diff",
         "errors": "CorexError InputError",
         "fitting": "fit_head",
         "notebook": "View",

@@ -1,7 +1,6 @@
 """Many classes in one call, each against the rest."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from corex.decision import check_classes
 from corex.errors import InputError
 from corex.explainer import Explainer
 from corex.images.folder import Listing, folder_label
-from corex.output import CLASSES, RUN, as_json, check_folder, write_folder
+from corex.output import CLASSES, RUN, as_json, check_folder, folder_names, write_folder
 from corex.runs import Run
 from corex.store import FORMAT
 from corex.v1.common_pb2 import Decision
@@ -54,7 +53,7 @@ def subfolders(listing: Listing) -> list[str]:
 def explain_each(explainer: Explainer, decisions: Sequence[Decision], out: Path | None) -> Classes:
     """One class with too few images does not stop the others."""
     check_classes(decisions)
-    classes = Classes(folders=_folders(decision.target.name for decision in decisions))
+    classes = Classes(folders=folder_names(decision.target.name for decision in decisions))
     if out:
         for folder in classes.folders.values():
             check_folder(out / folder, RUN)
@@ -74,14 +73,3 @@ def explain_each(explainer: Explainer, decisions: Sequence[Decision], out: Path 
     if not classes.runs:
         raise errors[0]
     return classes
-
-
-def _folders(names: Iterable[str]) -> dict[str, str]:
-    """Plain names that differ even where case does not count."""
-    folders: dict[str, str] = {}
-    for name in names:
-        folder = re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "class"
-        while folder.casefold() in map(str.casefold, folders.values()):
-            folder += "_"
-        folders[name] = folder
-    return folders

@@ -204,6 +204,11 @@ class Client(Connection):
         request = _message(api.CreateClassJobsRequest(job=job, targets=names))
         return list(self._ask(api.CreateClassJobsResponse, "POST", "class-jobs", json=request).jobs)
 
+    def batch(self, *, request_id: str | None = None, **matrix: Any) -> api.JobInfo:
+        """A new job with a job for each of its runs. `matrix` has the fields of `Batching`."""
+        request = api.CreateJobRequest(request_id=request_id, batch=api.Batching(**matrix))
+        return self.submit(request)
+
     def relearn(self, id: str, *, request_id: str | None = None, **options: Any) -> api.JobInfo:
         """A new job on the facts of the job `id`, with the options of `corex.relearn`."""
         request = api.CreateJobRequest(request_id=request_id, relearn=relearning(**options))
@@ -281,6 +286,10 @@ class Client(Connection):
     def wait(self, id: str, progress: bool = False) -> Run:
         """The run of a job that `finish` has waited for."""
         self.finish(id, progress)
+        return self.run(id)
+
+    def run(self, id: str) -> Run:
+        """Of a job that has succeeded."""
 
         # Each with a client of its own, since the run may be used after this one has closed.
         def network_bytes() -> bytes:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -35,6 +37,8 @@ REFERENCES = FolderKind("concepts.json", "concepts", listing="pictures")
 TABLE_RULES = FolderKind("rules.json", "held_out_rows", ("rules.pl",))
 TABLE_MODEL = FolderKind("mlp.json", "fold_accuracies", ("mlp.safetensors",))
 COMPARISON = FolderKind("comparison.json", "spearman", ("report.html",))
+BATCH = FolderKind("batch.json", "runs", ("table.csv", "table.parquet", "report.html"))
+BATCH_RUN = FolderKind("receipt.json", "key", RUN.files)
 FIGURES = FolderKind("figures.json", "figures", listing="figures")
 EXPORT = FolderKind("export.json", "exported", listing="exported")
 # Raters may have filled in the form, and their answers need this very key.
@@ -56,23 +60,54 @@ def check_folder(folder: Path, kind: FolderKind, more: Iterable[str] = ()) -> No
 
 
 def write_folder(
-    folder: Path, kind: FolderKind, files: Mapping[str, bytes | Iterable[bytes]]
+    folder: Path, kind: FolderKind, files: Mapping[str, bytes | Iterable[bytes] | Path]
 ) -> None:
+    """A file that is given as a path shares its space with that one, where the disk allows it."""
     check_folder(folder, kind, files)
     outdated = _earlier_files(folder, kind) - {*kind.files, *files}
     folder.mkdir(parents=True, exist_ok=True)
     # Every file is complete before the first takes its place.
     with ExitStack() as renames:
         for name, data in files.items():
-            with renames.enter_context(replacing(folder / name)).open("wb") as stream:
-                stream.writelines([data] if isinstance(data, bytes) else data)
+            _write(renames.enter_context(replacing(folder / name)), data)
     for file in folder.iterdir():
         if file.name in outdated:
             file.unlink()
 
 
+def restart_folder(folder: Path, kind: FolderKind, index: object) -> None:
+    """Leave only this index, which marks the files that are yet to come as ours."""
+    write_folder(folder, kind, {kind.index: as_json(index)})
+    for name in kind.others:
+        (folder / name).unlink(missing_ok=True)
+
+
+def folder_names(names: Iterable[str]) -> dict[str, str]:
+    """Plain names that differ even where case does not count."""
+    folders: dict[str, str] = {}
+    taken = set()
+    for name in names:
+        folder = re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "class"
+        while folder.casefold() in taken:
+            folder += "_"
+        folders[name] = folder
+        taken.add(folder.casefold())
+    return folders
+
+
 def as_json(document: object) -> bytes:
     return json.dumps(document, indent=1).encode()
+
+
+def _write(file: Path, data: bytes | Iterable[bytes] | Path) -> None:
+    if isinstance(data, Path):
+        try:
+            file.hardlink_to(data)
+        except OSError:
+            shutil.copyfile(data, file)
+    else:
+        with file.open("wb") as stream:
+            stream.writelines([data] if isinstance(data, bytes) else data)
 
 
 def _earlier_files(folder: Path, kind: FolderKind) -> set[str]:

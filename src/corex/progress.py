@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 from corex.v1.gateway_pb2 import JobProgress
 
+RUNS_STAGE = "runs"  # of a batch
+
 
 class Progress:
     def __init__(self, show: bool) -> None:
@@ -36,7 +38,8 @@ class Progress:
                 if name and bar is not None and bar.total:
                     bar.update(bar.total - bar.n)  # it ended between two reports
                 shown.close()
-                bar = shown.enter_context(self.stage(name, total if total > 1 else None, "shard"))
+                unit = "run" if name == RUNS_STAGE else "shard"
+                bar = shown.enter_context(self.stage(name, total if total > 1 else None, unit))
                 for report in own:
                     bar.update(report.done - bar.n)
                     if report.problem not in ("", problem):

@@ -1,5 +1,7 @@
 """A gateway as the place where the job of `corex.explain` is done."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from corex.client import Client
@@ -18,16 +20,36 @@ from corex.v1.gateway_pb2 import CreateJobRequest
 from corex.v1.job_pb2 import JobSettings
 
 
+def check_server(url: str, device: str) -> None:
+    """A wrong URL or token shows before a model is loaded."""
+    if device != "auto":
+        raise InputError("A server chooses its own device. Leave out --device or --server.")
+    with Client(url) as client:
+        client.limits()
+
+
+@contextmanager
+def waiting_for(job: str, client: Client, progress: Progress) -> Iterator[None]:
+    """Ctrl-C cancels the job."""
+    try:
+        progress.say(f"Job {job}")
+        yield
+    except KeyboardInterrupt:
+        client.patience = 0
+        try:
+            client.cancel_job(job)
+        except CorexError as error:
+            progress.say(f"The job {job} could not be cancelled, and may go on. {error}")
+        raise
+
+
 class Server:
     """The model goes there as a traced network, so the server needs none of its code."""
 
     def __init__(self, url: str, store: PathLike | None, device: str, progress: Progress) -> None:
-        if device != "auto":
-            raise InputError("A server chooses its own device. Leave out --device or --server.")
+        check_server(url, device)
         self.url, self.store, self.progress, self.network = url, store, progress, b""
         self._uploaded: list[str] = []  # the ids of the model and the data sets
-        with Client(url) as client:
-            client.limits()  # a wrong URL or token shows before the model is loaded
 
     def take(self, network: bytes) -> Artifact:
         self.network = network
@@ -36,18 +58,8 @@ class Server:
     def explain(self, settings: JobSettings, listing: Listing) -> Run:
         with Client(self.url) as client:
             job = self._create(client, settings, listing)
-            self.progress.say(f"Job {job}")
-            try:
+            with waiting_for(job, client, self.progress):
                 run = client.wait(job, self.progress.show)
-            except KeyboardInterrupt:
-                client.patience = 0
-                try:
-                    client.cancel_job(job)
-                except CorexError as error:
-                    self.progress.say(
-                        f"The job {job} could not be cancelled, and may go on. {error}"
-                    )
-                raise
         return self._with_own_names(replace(run, network_bytes=lambda: self.network))
 
     def _create(self, client: Client, settings: JobSettings, listing: Listing) -> str:

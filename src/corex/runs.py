@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,14 @@ from corex.archive import Archive
 from corex.concepts import find_concept
 from corex.errors import InputError, summary
 from corex.induction.theories import concepts_of
+from corex.metrics import as_numbers
 from corex.notebook import framed
 from corex.output import CLASSES, EVIDENCE_FILE, RUN, as_json, write_folder
 from corex.paths import PathLike
 from corex.settings import arities, check_choice, check_theory
 from corex.store import NETWORK_FILE, Store, check_format, digest
 from corex.v1.job_pb2 import JobSettings, Study
-from corex.v1.theory_pb2 import Theory
+from corex.v1.theory_pb2 import Metrics, Theory
 from corex.v1.verbalization_pb2 import VerbalizeResponse
 from corex.verbalization.languages import LANGUAGES
 from corex.verbalization.result import read_theory
@@ -65,6 +66,10 @@ class Run:
 
     def _repr_html_(self) -> str:
         return framed(self.report)
+
+    def measured(self, metrics: Metrics) -> "Run":
+        """With metrics that hold its robustness."""
+        return replace(self, result=self.result | {"metrics": as_numbers(metrics)})
 
     def pieces(self, name: str) -> Iterator[bytes]:
         """Of one of `RUN.files`."""

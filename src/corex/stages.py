@@ -265,3 +265,15 @@ ADD_NOISE = Stage(
     "noise",
     "corex.inference.noise:add_noise",
 )
+APPRAISE = Stage(
+    verbalization_pb2.AppraiseRequest,
+    verbalization_pb2.AppraiseResponse,
+    "report",
+    "corex.batches.appraisal:appraise",
+)
+TABULATE = Stage(
+    verbalization_pb2.TabulateRequest,
+    verbalization_pb2.TabulateResponse,
+    "report",
+    "corex.batches.table:tabulate",
+)

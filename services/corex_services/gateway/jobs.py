@@ -17,8 +17,9 @@ from corex.errors import (
 from corex.names import take_up_names
 from corex.output import REPAIRED, RUN
 from corex.v1 import gateway_pb2 as api
-from corex.v1.job_pb2 import Order, Study
+from corex.v1.job_pb2 import JobSettings, Order, Study
 from corex.v1.records_pb2 import JobOutcome, JobRecord
+from corex_services.gateway.batches import NewBatch, recorded_runs
 from corex_services.gateway.catalog import MAX_PAGE_SIZE, Catalog
 from corex_services.gateway.orders import (
     check_request,
@@ -30,8 +31,9 @@ from corex_services.gateway.orders import (
 )
 from corex_services.gateway.table_orders import table_order
 from corex_services.gateway.uploads import Uploads
+from corex_services.jobs.batches import RECORDS_AT_ONCE
 from corex_services.jobs.engine import Engine
-from corex_services.jobs.fulfilment import failed
+from corex_services.jobs.fulfilment import failed, in_window
 from corex_services.jobs.outcomes import Outcomes
 from corex_services.shell import logs
 
@@ -42,6 +44,7 @@ _WITHOUT_RULES = {
     "repair": "a repair, and has its figures in `repair`",
     "rules": "on a table, and has its rules in its artifacts",
     "compare": "a comparison, and has its report in its artifacts",
+    "batch": "a batch, and has its table in its artifacts",
 }
 log = logging.getLogger(__name__)
 
@@ -112,8 +115,9 @@ class Jobs:
 
     async def delete_job(self, request: api.DeleteJobRequest) -> api.DeleteJobResponse:
         job = await self._get(request.id)
-        await self._stop(job)
+        runs = await self._stop(job)
         # Its outcome waits for the sweep, or a call that holds the record would start it again.
+        await in_window(runs, self.jobs.remove, RECORDS_AT_ONCE)
         await self.jobs.remove(job)
         log.info("job deleted")
         return api.DeleteJobResponse()
@@ -140,7 +144,11 @@ class Jobs:
         return outcome.study
 
     async def _new(self, request: api.CreateJobRequest) -> JobRecord:
-        if earlier := earlier_job(request):
+        batch = None
+        if request.HasField("batch"):
+            batch = NewBatch(request, self.uploads, self.jobs)
+            order, settings = await batch.plan(), JobSettings()
+        elif earlier := earlier_job(request):
             study = await self.study(earlier)
             order, settings = await follow_up_order(request, study, self.store), study.settings
         else:
@@ -157,13 +165,17 @@ class Jobs:
             creator=logs.current()["user"],
             model_name=settings.model_name,
             decision=settings.decision if settings.HasField("decision") else None,
+            run_count=len(order.batch.runs),
         )
         info.create_time.GetCurrentTime()
         artifact = await asyncio.to_thread(self.store.put_message, order)
+        job = JobRecord(info=info, uid=uuid.uuid4().hex, order=artifact)
+        if batch:
+            await batch.inherit(job, order)
         # The engine comes first: it alone can choose between two requests with one id.
-        job = await self.engine.start(
-            JobRecord(info=info, uid=uuid.uuid4().hex, order=artifact), order
-        )
+        job = await self.engine.start(job, order)
+        if batch:
+            await batch.record(job)
         await self.jobs.add(job)
         if job.info == info:
             log.info("job created")
@@ -174,7 +186,21 @@ class Jobs:
         logs.current()["job_id"] = id
         return job
 
-    async def _stop(self, job: JobRecord) -> None:
+    async def _stop(self, job: JobRecord) -> list[JobRecord]:
+        """And with a batch all of its runs, which it gives."""
+        await self._stop_one(job)
+        if job.batch_uid:
+            await self.engine.stop(job)  # its turn may have come just before it was settled
+        runs = await recorded_runs(job, self.jobs)
+
+        async def stop_run(run: JobRecord) -> None:
+            if not await self.outcomes.find(run.uid):
+                await self._stop_one(run)
+
+        await in_window(runs, stop_run, RECORDS_AT_ONCE)
+        return runs
+
+    async def _stop_one(self, job: JobRecord) -> None:
         # In this order, so that no job is shown as cancelled while it runs on.
         await self.engine.stop(job)
         await self.outcomes.settle(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
@@ -203,6 +229,7 @@ class Jobs:
                 api.JobInfo(
                     artifacts=state.files.names,
                     metrics=state.metrics if state.HasField("metrics") else None,
+                    tally=state.tally if state.HasField("tally") else None,
                 )
             )
         elif state.HasField("repaired"):
@@ -211,6 +238,8 @@ class Jobs:
         elif state.state == api.JOB_STATE_SUCCEEDED:
             info.findings.CopyFrom(state.documents.findings)
             info.artifacts.extend(RUN.files)
+            if state.HasField("appraisal"):
+                info.metrics.CopyFrom(state.appraisal.metrics)
         return info
 
     async def _unsettled(self, job: JobRecord) -> api.JobProgress | JobOutcome:
@@ -218,11 +247,21 @@ class Jobs:
             # It may have ended since its outcome was last looked for.
             if state := await self.engine.progress(job) or await self.outcomes.find(job.uid):
                 return state
+            if job.batch_uid:
+                return await self._waiting(job)
             order = await asyncio.to_thread(self.store.get_message, job.order, Order)
         except (StoppedError, MissingArtifactError) as error:
             return await self.outcomes.settle(job.uid, failed(error))
         await self.engine.start(job, order)
         log.info("job resumed", extra={"job_id": job.info.id})
+        return api.JobProgress()
+
+    async def _waiting(self, run: JobRecord) -> api.JobProgress:
+        """Only its batch starts a run. A batch that has just been created has no record yet."""
+        if (batch := await self.jobs.find(run.info.batch)) and batch.uid == run.batch_uid:
+            await self.info(batch)  # which resumes or settles it
+        if await self.outcomes.find(run.batch_uid):
+            raise StoppedError("Its batch has ended.")
         return api.JobProgress()
 
 

@@ -21,19 +21,16 @@ from corex.v1.records_pb2 import ModelRecord
 from corex_services.gateway.limits import check_limit
 from corex_services.gateway.uploads import Uploads
 
-MAX_REQUEST_BYTES = 32_768
+MAX_REQUEST_BYTES, MAX_BATCH_BYTES = 2**15, 2**17
 # More would not fit Temporal's payloads.
 MAX_PACKS = 16_000
 MAX_REPEATED_BYTES = 3_000_000
 
 
 def check_request(request: CreateJobRequest) -> None:
-    check_limit(request.ByteSize(), MAX_REQUEST_BYTES, "bytes in the request for a job")
-    if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9._-]{0,127}", request.request_id):
-        raise InputError(
-            "The request id cannot be used. Give up to 128 letters, digits, dots, dashes and "
-            "underscores, and start with a letter or digit."
-        )
+    limit = MAX_BATCH_BYTES if request.HasField("batch") else MAX_REQUEST_BYTES
+    check_limit(request.ByteSize(), limit, "bytes in the request for a job")
+    check_request_id(request.request_id)
     if kind := kind_of(request):
         given = {field.name for field, value in request.ListFields() if value != ExplainOptions()}
         if others := given - {"request_id", kind}:
@@ -46,9 +43,18 @@ def check_request(request: CreateJobRequest) -> None:
             raise InputError(f"The job has no {name}. Give one.")
 
 
+def check_request_id(id: str) -> None:
+    if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9._-]{0,127}", id):
+        raise InputError(
+            "The request id cannot be used. Give up to 128 letters, digits, dots, dashes and "
+            "underscores, and start with a letter or digit."
+        )
+
+
 def kind_of(request: CreateJobRequest) -> str:
     """Empty for a new job on images."""
-    return request.WhichOneof("follow_up") or request.WhichOneof("on_tables") or ""
+    batch = "batch" if request.HasField("batch") else ""
+    return request.WhichOneof("follow_up") or request.WhichOneof("on_tables") or batch
 
 
 def earlier_job(request: CreateJobRequest) -> str:

@@ -165,6 +165,8 @@ class Results:
             yield from inquiries.repaired_files(outcome.repaired, self.store)[name]
         elif name in RUN.files:
             run = Run.of(outcome.study, outcome.documents, self.store, outcome.seconds)
+            if outcome.HasField("appraisal"):
+                run = run.measured(outcome.appraisal.metrics)
             yield from run.pieces(name)
         else:
             yield from exported(Casebook(outcome.study, self.store), name)

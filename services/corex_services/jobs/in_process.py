@@ -17,7 +17,14 @@ from corex.stages import Stage
 from corex.v1.gateway_pb2 import JOB_STATE_CANCELLED, JobProgress
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import JobOutcome, JobRecord
-from corex_services.jobs.fulfilment import ATTEMPTS, LONGEST_RETRY_SECONDS, FanOut, failed
+from corex_services.jobs.batches import Bookkeeper
+from corex_services.jobs.fulfilment import (
+    ATTEMPTS,
+    LONGEST_RETRY_SECONDS,
+    FanOut,
+    RunsAsJobs,
+    failed,
+)
 from corex_services.jobs.outcomes import Outcomes
 from corex_services.shell import logs
 from corex_services.stages.caller import Caller
@@ -68,12 +75,14 @@ class InProcessEngine:
         return running if running and running.job.uid == job.uid else None
 
     async def _run(self, job: JobRecord, order: Order, progress: JobProgress) -> None:
+        runner = FanOut(partial(self._call, job.info.id), progress.CopyFrom, time.monotonic)
         with logs.fields(job_id=job.info.id):
+            # A batch counts no deaths, so that it outlives a run that kills the server.
+            if order.HasField("batch"):
+                await self._settle(job, await runner.conduct(self._runs(job, runner)))
+                return
             async with self._counting_deaths(job) as deaths:
                 if deaths < MAX_DEATHS:
-                    runner = FanOut(
-                        partial(self._call, job.info.id), progress.CopyFrom, time.monotonic
-                    )
                     outcome = await runner.fulfil(order)
                 else:
                     outcome = failed(
@@ -82,7 +91,26 @@ class InProcessEngine:
                             "of memory. Give it more, or try a smaller model or size."
                         )
                     )
-                await _patiently(partial(self.outcomes.settle, job.uid, outcome), math.inf)
+                await self._settle(job, outcome)
+
+    async def _settle(self, job: JobRecord, outcome: JobOutcome) -> None:
+        await _patiently(partial(self.outcomes.settle, job.uid, outcome), math.inf)
+
+    def _runs(self, batch: JobRecord, runner: FanOut) -> RunsAsJobs:
+        books = Bookkeeper(self.outcomes)
+
+        async def see_through(run: JobRecord) -> None:
+            if order := await _patiently(partial(books.take_up, run), math.inf):
+                await self.start(run, order)
+                await asyncio.wait([self._running[run.info.id].task])
+
+        return RunsAsJobs(
+            partial(_patiently, partial(books.missing, batch), math.inf),
+            see_through,
+            partial(_patiently, partial(books.ledger, batch), math.inf),
+            runner.report,
+            batch.info.run_count,
+        )
 
     @asynccontextmanager
     async def _counting_deaths(self, job: JobRecord) -> AsyncIterator[int]:

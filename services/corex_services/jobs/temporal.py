@@ -18,6 +18,7 @@ from corex.errors import ConflictError, MissingArtifactError, StoppedError, Unav
 from corex.v1.gateway_pb2 import JobProgress
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import JobRecord
+from corex_services.jobs.batch_workflow import BATCH_WORKFLOW, RUN_WORKFLOW
 from corex_services.jobs.workflow import JOB_MEMO, PROGRESS_MEMO, QUEUE, WORKFLOW
 
 TIMEOUT = timedelta(seconds=5)
@@ -54,10 +55,11 @@ class TemporalEngine:
 
     async def start(self, job: JobRecord, order: Order) -> JobRecord:
         client = await self._connect()
+        is_batch = order.HasField("batch")  # whose order may not fit a payload
         with _reaching(), suppress(WorkflowAlreadyStartedError):
             await client.start_workflow(
-                WORKFLOW,
-                args=[job.uid, order],
+                BATCH_WORKFLOW if is_batch else WORKFLOW,
+                args=[job] if is_batch else [job.uid, order],
                 id=job.info.id,
                 task_queue=QUEUE,
                 memo={JOB_MEMO: job},
@@ -120,7 +122,7 @@ class TemporalEngine:
 
 
 async def _job_of(found: WorkflowExecutionDescription | None) -> JobRecord | None:
-    if found is None or found.workflow_type != WORKFLOW:
+    if found is None or found.workflow_type not in (WORKFLOW, BATCH_WORKFLOW, RUN_WORKFLOW):
         return None
     return await found.memo_value(JOB_MEMO, type_hint=JobRecord)
 

@@ -1,7 +1,8 @@
 """The Temporal worker: it runs the workflows, and their activities call the stage services."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from google.protobuf.any import unpack_as
@@ -11,7 +12,11 @@ from temporalio.worker import Worker
 
 from corex.errors import CorexError, DeadlineError, InputError
 from corex.stages import SERVICES, STAGES, Stage
-from corex.v1.records_pb2 import Batch, JobOutcome
+from corex.v1.common_pb2 import Artifact
+from corex.v1.job_pb2 import Order
+from corex.v1.records_pb2 import Batch, JobOutcome, JobRecord, MissingRuns
+from corex_services.jobs.batch_workflow import FIND_MISSING, TAKE_UP, WRITE_LEDGER, Audit, Conduct
+from corex_services.jobs.batches import Bookkeeper
 from corex_services.jobs.outcomes import Outcomes
 from corex_services.jobs.temporal import TemporalEngine
 from corex_services.jobs.workflow import QUEUE, SETTLE, Explain, batch_of, queue_of
@@ -27,12 +32,6 @@ async def work(
     engine: TemporalEngine, caller: Caller, outcomes: Outcomes, concurrency: int, process: Process
 ) -> None:
     """Until the process drains, and running activities have ended or used up their time."""
-
-    @activity.defn(name=SETTLE)
-    async def settle(uid: str, outcome: JobOutcome) -> None:
-        with logs.fields(job_id=activity.info().workflow_id or ""):
-            await outcomes.settle(uid, outcome)
-
     if not (client := await engine.connected(process.health.draining)):
         return
     grace = timedelta(seconds=process.options.drain)
@@ -51,8 +50,8 @@ async def work(
         Worker(
             client,
             task_queue=QUEUE,
-            workflows=[Explain],
-            activities=[settle],
+            workflows=[Explain, Conduct, Audit],
+            activities=_store_activities(outcomes),
             graceful_shutdown_timeout=grace,
         )
     )
@@ -64,27 +63,61 @@ async def work(
     await asyncio.gather(*running)
 
 
+def _store_activities(outcomes: Outcomes) -> list[Callable]:
+    books = Bookkeeper(outcomes)
+
+    @activity.defn(name=SETTLE)
+    async def settle(uid: str, outcome: JobOutcome) -> None:
+        with _at_work():
+            await outcomes.settle(uid, outcome)
+
+    @activity.defn(name=FIND_MISSING)
+    async def find_missing(batch: JobRecord) -> MissingRuns:
+        with _at_work():
+            return await books.missing(batch)
+
+    @activity.defn(name=TAKE_UP)
+    async def take_up(run: JobRecord) -> Order:
+        with _at_work():
+            return await books.take_up(run) or Order()
+
+    @activity.defn(name=WRITE_LEDGER)
+    async def write_ledger(batch: JobRecord) -> Artifact:
+        with _at_work():
+            return await books.ledger(batch)
+
+    return [settle, find_missing, take_up, write_ledger]
+
+
 def _activity(stage: Stage, caller: Caller) -> Callable:
     @activity.defn(name=stage.method)
     async def call(batch: Batch) -> Batch:
         requests = [unpack_as(request, stage.request) for request in batch.messages]
-        beating = asyncio.create_task(_beat(caller, stage.service))
-        try:
-            with (
-                observed("worker", stage.method, job_id=activity.info().workflow_id or ""),
-                IN_FLIGHT.labels("activities").track_inprogress(),
-            ):
-                return batch_of([await caller.call(stage, request) for request in requests])
-        except CorexError as error:
-            hopeless = isinstance(error, InputError | DeadlineError)
-            raise ApplicationError(str(error), type=error.reason, non_retryable=hopeless) from None
-        finally:
-            beating.cancel()
+        with (
+            _at_work(lambda: caller.problem(stage.service)),
+            observed("worker", stage.method, job_id=activity.info().workflow_id or ""),
+            IN_FLIGHT.labels("activities").track_inprogress(),
+        ):
+            return batch_of([await caller.call(stage, request) for request in requests])
 
     return call
 
 
-async def _beat(caller: Caller, service: str) -> None:
-    while True:
-        await asyncio.sleep(HEARTBEAT_SECONDS)
-        activity.heartbeat(caller.problem(service))
+@contextmanager
+def _at_work(problem: Callable[[], str] = str) -> Iterator[None]:
+    """Heartbeat, and tell Temporal which errors are worth another try."""
+
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            activity.heartbeat(problem())
+
+    beating = asyncio.create_task(beat())
+    try:
+        with logs.fields(job_id=activity.info().workflow_id or ""):
+            yield
+    except CorexError as error:
+        hopeless = isinstance(error, InputError | DeadlineError)
+        raise ApplicationError(str(error), type=error.reason, non_retryable=hopeless) from None
+    finally:
+        beating.cancel()

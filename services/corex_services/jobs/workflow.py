@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 from google.protobuf.any import pack, unpack_as
 from google.protobuf.message import Message
@@ -12,7 +13,7 @@ from corex.errors import CorexError, StoppedError, UnavailableError, error_for
 from corex.stages import Stage
 from corex.v1.gateway_pb2 import JOB_STATE_SUCCEEDED, JobProgress
 from corex.v1.job_pb2 import Order
-from corex.v1.records_pb2 import Batch
+from corex.v1.records_pb2 import Batch, JobOutcome
 from corex_services.jobs.fulfilment import ATTEMPTS, LONGEST_RETRY_SECONDS, FanOut
 
 WORKFLOW, SETTLE = "CorexExplain", "Settle"
@@ -35,15 +36,29 @@ def batch_of(messages: Iterable[Message]) -> Batch:
 class Explain:
     @workflow.run
     async def run(self, uid: str, order: Order) -> None:
-        outcome = await FanOut(_call, _report, workflow.time).fulfil(order)
-        await workflow.execute_activity(
-            SETTLE,
-            args=[uid, outcome],
-            start_to_close_timeout=HEARTBEAT_TIMEOUT,
-            retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=10)),
-        )
-        if outcome.state != JOB_STATE_SUCCEEDED:
-            raise exceptions.ApplicationError(outcome.error.message, type=outcome.error.reason)
+        await conclude(uid, await fan_out().fulfil(order))
+
+
+def fan_out() -> FanOut:
+    return FanOut(_call, _report, workflow.time)
+
+
+async def conclude(uid: str, outcome: JobOutcome) -> None:
+    await with_store(SETTLE, uid, outcome)
+    if outcome.state != JOB_STATE_SUCCEEDED:
+        raise exceptions.ApplicationError(outcome.error.message, type=outcome.error.reason)
+
+
+async def with_store(activity: str, *arguments: object, result_type: type | None = None) -> Any:
+    """An activity of the worker's own, which waits for as long as the store is down."""
+    return await workflow.execute_activity(
+        activity,
+        args=arguments,
+        result_type=result_type,
+        start_to_close_timeout=timedelta(hours=1),
+        heartbeat_timeout=HEARTBEAT_TIMEOUT,
+        retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=10)),
+    )
 
 
 async def _call(stage: Stage, requests: Sequence[Message]) -> list[Message]:
@@ -61,11 +76,11 @@ async def _call(stage: Stage, requests: Sequence[Message]) -> list[Message]:
             ),
         )
     except exceptions.ActivityError as error:
-        raise _cause(error) from error
+        raise cause_of(error) from error
     return [unpack_as(response, stage.response) for response in responses.messages]
 
 
-def _cause(error: exceptions.ActivityError) -> CorexError:
+def cause_of(error: exceptions.ActivityError) -> CorexError:
     if isinstance(error.cause, exceptions.ApplicationError):
         return error_for(error.cause.type, error.cause.message)
     if isinstance(error.cause, exceptions.CancelledError):

@@ -2,11 +2,11 @@
 
 import click
 
-from corex.cli import auditing, explaining, serving, tabular
+from corex.cli import auditing, batches, explaining, serving, tabular
 
 _COMMANDS = [
     command
-    for module in (explaining, auditing, tabular, serving)
+    for module in (explaining, auditing, batches, tabular, serving)
     for command in vars(module).values()
     if isinstance(command, click.Command)
 ]

@@ -26,6 +26,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 seed_option = click.option("--seed", type=int, help="[0]")
 device_option = click.option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N. [auto]")
 sample_option = click.option("--sample", type=int, metavar="N", help="Images per test. [16]")
+server_option = click.option(
+    "--server", metavar="URL", help="Do the work on this gateway, with COREX_TOKEN."
+)
 running_options = combined(device_option, json_option)
 learning_options = combined(
     click.option(

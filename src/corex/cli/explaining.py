@@ -16,6 +16,7 @@ from corex.cli.common import (
     running_options,
     sample_option,
     seed_option,
+    server_option,
     show,
     stated,
     working,
@@ -103,7 +104,7 @@ def demo(as_json: bool, **options: Any) -> None:
 @click.option("--mask", multiple=True, metavar="CONCEPT", help="Explain the model without it.")
 @click.option("--language", metavar="en|de", help="Of the sentences. [en]")
 @_split
-@click.option("--server", metavar="URL", help="Do the work on this gateway, with COREX_TOKEN.")
+@server_option
 @running_options
 def explain(target: tuple[str, ...], all_classes: bool, as_json: bool, **options: Any) -> None:
     """Learn rules for a model's decisions on a folder of images."""

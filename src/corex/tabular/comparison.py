@@ -18,12 +18,12 @@ from corex.notebook import framed
 from corex.output import COMPARISON, as_json, write_folder
 from corex.paths import PathLike
 from corex.store import FORMAT
-from corex.tabular.ranking import ALPHA, ranking
+from corex.tabular.ranking import ALPHA, MAX_METHODS, ranking
 from corex.v1.tables_pb2 import Score
 from corex.verbalization.figures.canvas import STYLE
 from corex.verbalization.views.rendering import render
 
-MAX_METHODS, MAX_SUBJECTS = 30, 200
+MAX_SUBJECTS = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +50,7 @@ class Comparison:
             names=NAMES,
             lower=LOWER_IS_BETTER,
             alpha=ALPHA,
-            diagram=_diagram,
+            diagram=diagram,
         )
         return cls(result, report)
 
@@ -64,20 +64,20 @@ class Comparison:
     def __repr__(self) -> str:
         overall = [("Overall", self.result["overall"])] * bool(self.result["overall"])
         tests = (*self.result["subjects"].items(), *overall)
-        return "\n".join(line for name, test in tests for line in _lines(name, test))
+        return "\n".join(line for name, test in tests for line in ranking_lines(name, test))
 
     def _repr_html_(self) -> str:
         return framed(self.report)
 
 
-def _lines(name: str, test: dict[str, Any]) -> Iterator[str]:
+def ranking_lines(name: str, test: dict[str, Any]) -> Iterator[str]:
     ranks = ", ".join(f"{method} {rank:.2f}" for method, rank in test["mean_ranks"].items() if rank)
     yield f"{name}: mean ranks {ranks}."
     if test["p"] is not None:
         yield f"  Friedman's chi-square {test['chi_square']:.3f}, p = {test['p']:.2g}."
 
 
-def _diagram(test: dict[str, Any]) -> str:
+def diagram(test: dict[str, Any]) -> str:
     """The critical-difference plot, as the source of an image."""
     with matplotlib.rc_context(STYLE):
         figure, stream = Figure((8, 0.9 + 0.2 * len(test["mean_ranks"]))), io.BytesIO()

@@ -5,7 +5,6 @@ from sklearn.linear_model import RidgeCV
 
 from corex.induction.examples import Outcomes
 from corex.induction.profiles import Profiles
-from corex.metrics import Shaken
 from corex.store import Store
 from corex.tabular.columns import Column, Columns
 from corex.tabular.subjects import Noisy, Subject
@@ -13,7 +12,7 @@ from corex.v1.induction_pb2 import ShakenRun
 from corex.v1.job_pb2 import JobSettings, Study
 from corex.v1.theory_pb2 import Metrics
 from corex.verbalization.casebook import Casebook
-from corex.verbalization.result import run_metrics
+from corex.verbalization.result import run_metrics, under_noise
 
 MAX_CONCEPTS = 100
 
@@ -38,10 +37,8 @@ def run_subject(shaken: ShakenRun, store: Store) -> tuple[Subject, Metrics]:
         return sides[(stand_in.predict(rows) > 0).astype(int)]
 
     decided, held_out = sides[examples.decided.astype(int)], examples.held_out
-    noisy = Outcomes.load(store, shaken.noisy_evaluation.outcomes)
+    noisy = under_noise(book, Outcomes.load(store, shaken.noisy_evaluation.outcomes))
     profiles = Profiles.load(store, shaken.noisy_profiles)
-    among = np.searchsorted(np.flatnonzero(held_out), noisy.examples.path.astype(int))
-    noisy_decided = sides[noisy.examples.decided.astype(int)]
     agreement = (oracle(matrix[held_out]) == decided[held_out]).mean()
     subject = Subject(
         Columns(map(Column, names)),
@@ -53,17 +50,15 @@ def run_subject(shaken: ShakenRun, store: Store) -> tuple[Subject, Metrics]:
         np.arange(len(decided)),
         shaken.seed,
         oracle,
-        Noisy(among, _relevances(profiles, names), noisy_decided),
+        Noisy(noisy.examples, _relevances(profiles, names), noisy.decided),
         list(sides),
         [
             f"The extractors see the relevances of its {len(names)} strongest concepts. Their "
             f"queries go to a linear stand-in, which gives the CNN's decision on {agreement:.1%} "
-            f"of the held-out images. Robustness is on {len(among)} of those."
+            f"of the held-out images. Robustness is on {len(noisy.examples)} of those."
         ],
     )
-    return subject, run_metrics(
-        book, Shaken(among, sides[noisy.explained.astype(int)], noisy_decided)
-    )
+    return subject, run_metrics(book, noisy)
 
 
 def _relevances(profiles: Profiles, names: list[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Ranking methods by their metrics: Friedman's test, Nemenyi's, and what the metrics tell."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from corex.v1.theory_pb2 import Metrics
 
 ALPHA = 0.05
 MIN_METHODS = 3
+MAX_METHODS = 30  # for the test of each pair, and its plot
 # As Vilone and Longo's result files call them.
 _PUBLISHED = {"complete": "completeness", "rule_n": "rules", "avg_length": "rule_length"}
 
@@ -44,26 +46,38 @@ def scores_in(frame: pd.DataFrame) -> list[Score]:
 
 
 def ranking(scores: Sequence[Score]) -> dict[str, Any]:
+    table = _table(scores)
+    subjects, overall = table.index.unique(0), overall_ranking(scores)
+    with warnings.catch_warnings(action="ignore"):  # of a metric that never varies
+        spearman = table.corr("spearman")
+    return {
+        "subjects": {name: _tested(_ranks(table.loc[name])) for name in subjects},
+        "overall": overall if overall["blocks"] > 1 else None,
+        "entropy": {name: _unevenness(own.dropna().to_numpy()) for name, own in table.items()},
+        "spearman": {name: _numbers(row) for name, row in spearman.iterrows()},
+    }
+
+
+def overall_ranking(scores: Sequence[Score]) -> dict[str, Any]:
+    """Of the methods that every subject has, if there are two or more."""
+    subjects = dict.fromkeys(own.subject for own in scores)
+    counts = Counter(own.method for own in scores)
+    common = [name for name, count in counts.items() if count == len(subjects)]
+    if len(common) < 2:
+        return _tested(pd.DataFrame())
+    table = _table(scores)
+    # Each subject is one block, in which a method counts with the sum of its ranks.
+    totals = pd.DataFrame([_ranks(table.loc[name].loc[common]).sum() for name in subjects])
+    return _tested(totals.rank(axis=1))
+
+
+def _table(scores: Sequence[Score]) -> pd.DataFrame:
     index = pd.MultiIndex.from_tuples([(own.subject, own.method) for own in scores])
     if not index.is_unique:
         raise InputError(
             f"{index[index.duplicated()][0]} is scored twice. Give each a name of its own."
         )
-    table = pd.DataFrame([as_numbers(own.metrics) for own in scores], index, dtype=float)
-    subjects = {name: table.loc[name] for name in index.unique(0)}
-    common = [
-        name for name in index.unique(1) if all(name in own.index for own in subjects.values())
-    ]
-    # Each subject is one block, in which a method counts with the sum of its ranks.
-    totals = pd.DataFrame([_ranks(own.loc[common]).sum() for own in subjects.values()])
-    with warnings.catch_warnings(action="ignore"):  # of a metric that never varies
-        spearman = table.corr("spearman")
-    return {
-        "subjects": {name: _tested(_ranks(own)) for name, own in subjects.items()},
-        "overall": _tested(totals.rank(axis=1)) if len(subjects) > 1 < len(common) else None,
-        "entropy": {name: _unevenness(own.dropna().to_numpy()) for name, own in table.items()},
-        "spearman": {name: _numbers(row) for name, row in spearman.iterrows()},
-    }
+    return pd.DataFrame([as_numbers(own.metrics) for own in scores], index, dtype=float)
 
 
 def _ranks(metrics: pd.DataFrame) -> pd.DataFrame:
@@ -80,15 +94,17 @@ def _tested(ranks: pd.DataFrame) -> dict[str, Any]:
         "blocks": blocks,
         "mean_ranks": _numbers(ranks.mean().sort_values(kind="stable")),
     }
+    result |= dict.fromkeys(["chi_square", "p", "critical_difference", "nemenyi"])
     if methods < MIN_METHODS or blocks < 2 or (ranks.nunique(axis=1) == 1).all():
-        return result | dict.fromkeys(["chi_square", "p", "critical_difference", "nemenyi"])
+        return result
     test = stats.friedmanchisquare(*ranks.to_numpy().T)
+    result |= {"chi_square": float(test.statistic), "p": float(test.pvalue)}
+    if methods > MAX_METHODS:
+        return result
     quantile = stats.studentized_range.ppf(1 - ALPHA, methods, np.inf) / np.sqrt(2)
     pairs = scikit_posthocs.posthoc_nemenyi_friedman(ranks.to_numpy())
     pairs.index = pairs.columns = ranks.columns
     return result | {
-        "chi_square": float(test.statistic),
-        "p": float(test.pvalue),
         "critical_difference": float(quantile * np.sqrt(methods * (methods + 1) / (6 * blocks))),
         "nemenyi": {name: _numbers(row) for name, row in pairs.iterrows()},
     }

@@ -23,7 +23,7 @@ def extract_rules(
     limit = request.max_literals if request.HasField("max_literals") else None
     found = extract(_subject(request.source, store, inference), request.method or "native", limit)
     return messages.ExtractResponse(
-        documents=_stored(found.files, store), metrics=Metrics(**found.metrics)
+        documents=stored(found.files, store), metrics=Metrics(**found.metrics)
     )
 
 
@@ -44,7 +44,7 @@ def score_methods(
 
 
 def rank(request: messages.RankRequest, store: Store) -> messages.RankResponse:
-    return messages.RankResponse(documents=_stored(Comparison.of(request.scores).files, store))
+    return messages.RankResponse(documents=stored(Comparison.of(request.scores).files, store))
 
 
 def _subject(source: messages.TableSource, store: Store, inference: Inference | None) -> Subject:
@@ -54,5 +54,5 @@ def _subject(source: messages.TableSource, store: Store, inference: Inference | 
     )
 
 
-def _stored(files: dict[str, bytes], store: Store) -> messages.Documents:
+def stored(files: dict[str, bytes], store: Store) -> messages.Documents:
     return messages.Documents(names=list(files), files=map(store.put, files.values()))

@@ -1,5 +1,6 @@
 import datetime
 
+from corex.v1 import batch_pb2 as _batch_pb2
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
@@ -244,6 +245,68 @@ class Suggesting(_message.Message):
     words: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, job: _Optional[str] = ..., concepts: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Batching(_message.Message):
+    __slots__ = ("models", "datasets", "pairs", "settings", "common", "exclude", "thresholds", "at_once", "earlier")
+    class Model(_message.Message):
+        __slots__ = ("name", "id", "options", "error")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        ID_FIELD_NUMBER: _ClassVar[int]
+        OPTIONS_FIELD_NUMBER: _ClassVar[int]
+        ERROR_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        id: str
+        options: ExplainOptions
+        error: str
+        def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
+    class Images(_message.Message):
+        __slots__ = ("name", "id", "holdout_dataset", "pairs", "options", "error")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        ID_FIELD_NUMBER: _ClassVar[int]
+        HOLDOUT_DATASET_FIELD_NUMBER: _ClassVar[int]
+        PAIRS_FIELD_NUMBER: _ClassVar[int]
+        OPTIONS_FIELD_NUMBER: _ClassVar[int]
+        ERROR_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        id: str
+        holdout_dataset: str
+        pairs: _containers.RepeatedCompositeFieldContainer[Batching.Pair]
+        options: ExplainOptions
+        error: str
+        def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., pairs: _Optional[_Iterable[_Union[Batching.Pair, _Mapping]]] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
+    class Pair(_message.Message):
+        __slots__ = ("target", "contrast")
+        TARGET_FIELD_NUMBER: _ClassVar[int]
+        CONTRAST_FIELD_NUMBER: _ClassVar[int]
+        target: str
+        contrast: str
+        def __init__(self, target: _Optional[str] = ..., contrast: _Optional[str] = ...) -> None: ...
+    class Variant(_message.Message):
+        __slots__ = ("name", "options")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        OPTIONS_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        options: ExplainOptions
+        def __init__(self, name: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ...) -> None: ...
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    DATASETS_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    COMMON_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLDS_FIELD_NUMBER: _ClassVar[int]
+    AT_ONCE_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_FIELD_NUMBER: _ClassVar[int]
+    models: _containers.RepeatedCompositeFieldContainer[Batching.Model]
+    datasets: _containers.RepeatedCompositeFieldContainer[Batching.Images]
+    pairs: _containers.RepeatedCompositeFieldContainer[Batching.Pair]
+    settings: _containers.RepeatedCompositeFieldContainer[Batching.Variant]
+    common: ExplainOptions
+    exclude: _containers.RepeatedCompositeFieldContainer[_batch_pb2.RunLabel]
+    thresholds: _containers.RepeatedCompositeFieldContainer[_batch_pb2.Threshold]
+    at_once: int
+    earlier: str
+    def __init__(self, models: _Optional[_Iterable[_Union[Batching.Model, _Mapping]]] = ..., datasets: _Optional[_Iterable[_Union[Batching.Images, _Mapping]]] = ..., pairs: _Optional[_Iterable[_Union[Batching.Pair, _Mapping]]] = ..., settings: _Optional[_Iterable[_Union[Batching.Variant, _Mapping]]] = ..., common: _Optional[_Union[ExplainOptions, _Mapping]] = ..., exclude: _Optional[_Iterable[_Union[_batch_pb2.RunLabel, _Mapping]]] = ..., thresholds: _Optional[_Iterable[_Union[_batch_pb2.Threshold, _Mapping]]] = ..., at_once: _Optional[int] = ..., earlier: _Optional[str] = ...) -> None: ...
+
 class JobProgress(_message.Message):
     __slots__ = ("stage", "done", "total", "problem")
     STAGE_FIELD_NUMBER: _ClassVar[int]
@@ -265,7 +328,7 @@ class Failure(_message.Message):
     def __init__(self, reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class JobInfo(_message.Message):
-    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair", "model_name", "decision", "metrics")
+    __slots__ = ("id", "request", "creator", "create_time", "end_time", "state", "progress", "error", "findings", "artifacts", "ablation", "repair", "model_name", "decision", "metrics", "batch", "run_count", "tally")
     ID_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     CREATOR_FIELD_NUMBER: _ClassVar[int]
@@ -281,6 +344,9 @@ class JobInfo(_message.Message):
     MODEL_NAME_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    RUN_COUNT_FIELD_NUMBER: _ClassVar[int]
+    TALLY_FIELD_NUMBER: _ClassVar[int]
     id: str
     request: CreateJobRequest
     creator: str
@@ -296,7 +362,10 @@ class JobInfo(_message.Message):
     model_name: str
     decision: _common_pb2.Decision
     metrics: _theory_pb2.Metrics
-    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ..., model_name: _Optional[str] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ...) -> None: ...
+    batch: str
+    run_count: int
+    tally: _batch_pb2.Tally
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CreateJobRequest, _Mapping]] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state: _Optional[_Union[JobState, str]] = ..., progress: _Optional[_Union[JobProgress, _Mapping]] = ..., error: _Optional[_Union[Failure, _Mapping]] = ..., findings: _Optional[_Union[_verbalization_pb2.Findings, _Mapping]] = ..., artifacts: _Optional[_Iterable[str]] = ..., ablation: _Optional[_Union[_induction_pb2.Ablation, _Mapping]] = ..., repair: _Optional[_Union[_verification_pb2.Repair, _Mapping]] = ..., model_name: _Optional[str] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ..., batch: _Optional[str] = ..., run_count: _Optional[int] = ..., tally: _Optional[_Union[_batch_pb2.Tally, _Mapping]] = ...) -> None: ...
 
 class GetLimitsRequest(_message.Message):
     __slots__ = ()
@@ -494,7 +563,7 @@ class DeleteTableResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class CreateJobRequest(_message.Message):
-    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate", "verify", "repair", "suggest", "rules", "compare")
+    __slots__ = ("request_id", "model", "dataset", "target", "contrast", "holdout_dataset", "options", "relearn", "ablate", "verify", "repair", "suggest", "rules", "compare", "batch")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DATASET_FIELD_NUMBER: _ClassVar[int]
@@ -509,6 +578,7 @@ class CreateJobRequest(_message.Message):
     SUGGEST_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     COMPARE_FIELD_NUMBER: _ClassVar[int]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     model: str
     dataset: str
@@ -523,7 +593,8 @@ class CreateJobRequest(_message.Message):
     suggest: Suggesting
     rules: Extracting
     compare: Comparing
-    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ..., verify: _Optional[_Union[Verifying, _Mapping]] = ..., repair: _Optional[_Union[Repairing, _Mapping]] = ..., suggest: _Optional[_Union[Suggesting, _Mapping]] = ..., rules: _Optional[_Union[Extracting, _Mapping]] = ..., compare: _Optional[_Union[Comparing, _Mapping]] = ...) -> None: ...
+    batch: Batching
+    def __init__(self, request_id: _Optional[str] = ..., model: _Optional[str] = ..., dataset: _Optional[str] = ..., target: _Optional[str] = ..., contrast: _Optional[str] = ..., holdout_dataset: _Optional[str] = ..., options: _Optional[_Union[ExplainOptions, _Mapping]] = ..., relearn: _Optional[_Union[Relearning, _Mapping]] = ..., ablate: _Optional[_Union[Ablating, _Mapping]] = ..., verify: _Optional[_Union[Verifying, _Mapping]] = ..., repair: _Optional[_Union[Repairing, _Mapping]] = ..., suggest: _Optional[_Union[Suggesting, _Mapping]] = ..., rules: _Optional[_Union[Extracting, _Mapping]] = ..., compare: _Optional[_Union[Comparing, _Mapping]] = ..., batch: _Optional[_Union[Batching, _Mapping]] = ...) -> None: ...
 
 class CreateClassJobsRequest(_message.Message):
     __slots__ = ("job", "targets")

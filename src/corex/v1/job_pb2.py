@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from corex.v1 import batch_pb2 as corex_dot_v1_dot_batch__pb2
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 from corex.v1 import crp_pb2 as corex_dot_v1_dot_crp__pb2
 from corex.v1 import induction_pb2 as corex_dot_v1_dot_induction__pb2
@@ -33,31 +34,31 @@ from corex.v1 import verification_pb2 as corex_dot_v1_dot_verification__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/job.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x04\n\x0bJobSettings\x12\x12\n\nmodel_name\x18\x01 \x01(\t\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x03 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x05 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x06 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12&\n\x05split\x18\x07 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12*\n\x07learner\x18\x08 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\x12\x1f\n\x06layers\x18\t \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x1d\n\x05masks\x18\n \x03(\x0b\x32\x0e.corex.v1.Mask\x12 \n\x06\x64omain\x18\x0b \x01(\x0b\x32\x10.corex.v1.Domain\x12\x10\n\x08language\x18\x0c \x01(\t\x12$\n\x05names\x18\r \x03(\x0b\x32\x15.corex.v1.ChannelName\x12.\n\x0cverification\x18\x0e \x01(\x0b\x32\x18.corex.v1.VerifySettings\x12)\n\x0bsuggestions\x18\x0f \x03(\x0b\x32\x14.corex.v1.Suggestion\"k\n\x0b\x43hannelName\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\r\x12\x0c\n\x04name\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\">\n\x06Naming\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12$\n\x05names\x18\x02 \x03(\x0b\x32\x15.corex.v1.ChannelName\"\x9f\x02\n\x05Study\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12$\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x04 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\x12,\n\x0cverification\x18\x05 \x01(\x0b\x32\x16.corex.v1.Verification\x12!\n\x07learned\x18\x06 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x61\x62lation\x18\x07 \x01(\x0b\x32\x12.corex.v1.Ablation\"u\n\rAblationOrder\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08\x63ontrols\x18\x03 \x01(\r\x12\x0e\n\x06sample\x18\x04 \x03(\r\"a\n\x0fSuggestionOrder\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12.\n\x07request\x18\x02 \x01(\x0b\x32\x1d.corex.v1.SuggestNamesRequest\"\xc4\x01\n\x0f\x43omparisonOrder\x12\x33\n\x08subjects\x18\x01 \x03(\x0b\x32!.corex.v1.ComparisonOrder.Subject\x12\x0f\n\x07methods\x18\x02 \x03(\t\x1ak\n\x07Subject\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05table\x18\x02 \x01(\x0b\x32\x15.corex.v1.TableSourceH\x00\x12 \n\x05study\x18\x03 \x01(\x0b\x32\x0f.corex.v1.StudyH\x00\x42\x08\n\x06source\"w\n\x03Job\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\"\xa6\x03\n\x05Order\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12\x1e\n\x05\x66iles\x18\x02 \x01(\x0b\x32\x0f.corex.v1.Files\x12\'\n\x0eheld_out_files\x18\x03 \x01(\x0b\x32\x0f.corex.v1.Files\x12$\n\x08\x65vidence\x18\x04 \x01(\x0b\x32\x12.corex.v1.Evidence\x12)\n\x08\x61\x62lation\x18\x05 \x01(\x0b\x32\x17.corex.v1.AblationOrder\x12,\n\x06repair\x18\x06 \x01(\x0b\x32\x1c.corex.v1.RepairModelRequest\x12-\n\nsuggestion\x18\x07 \x01(\x0b\x32\x19.corex.v1.SuggestionOrder\x12 \n\x06theory\x18\x08 \x01(\x0b\x32\x10.corex.v1.Theory\x12,\n\nextraction\x18\t \x01(\x0b\x32\x18.corex.v1.ExtractRequest\x12-\n\ncomparison\x18\n \x01(\x0b\x32\x19.corex.v1.ComparisonOrderb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/job.proto\x12\x08\x63orex.v1\x1a\x14\x63orex/v1/batch.proto\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x04\n\x0bJobSettings\x12\x12\n\nmodel_name\x18\x01 \x01(\t\x12#\n\x07network\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12.\n\rpreprocessing\x18\x03 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12$\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x05 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x06 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12&\n\x05split\x18\x07 \x01(\x0b\x32\x17.corex.v1.SplitSettings\x12*\n\x07learner\x18\x08 \x01(\x0b\x32\x19.corex.v1.LearnerSettings\x12\x1f\n\x06layers\x18\t \x03(\x0b\x32\x0f.corex.v1.Layer\x12\x1d\n\x05masks\x18\n \x03(\x0b\x32\x0e.corex.v1.Mask\x12 \n\x06\x64omain\x18\x0b \x01(\x0b\x32\x10.corex.v1.Domain\x12\x10\n\x08language\x18\x0c \x01(\t\x12$\n\x05names\x18\r \x03(\x0b\x32\x15.corex.v1.ChannelName\x12.\n\x0cverification\x18\x0e \x01(\x0b\x32\x18.corex.v1.VerifySettings\x12)\n\x0bsuggestions\x18\x0f \x03(\x0b\x32\x14.corex.v1.Suggestion\"k\n\x0b\x43hannelName\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\r\x12\x0c\n\x04name\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\">\n\x06Naming\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12$\n\x05names\x18\x02 \x03(\x0b\x32\x15.corex.v1.ChannelName\"\x9f\x02\n\x05Study\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12$\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12 \n\x06theory\x18\x03 \x01(\x0b\x32\x10.corex.v1.Theory\x12.\n\nevaluation\x18\x04 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\x12,\n\x0cverification\x18\x05 \x01(\x0b\x32\x16.corex.v1.Verification\x12!\n\x07learned\x18\x06 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x61\x62lation\x18\x07 \x01(\x0b\x32\x12.corex.v1.Ablation\"u\n\rAblationOrder\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\"\n\x06shards\x18\x02 \x03(\x0b\x32\x12.corex.v1.Artifact\x12\x10\n\x08\x63ontrols\x18\x03 \x01(\r\x12\x0e\n\x06sample\x18\x04 \x03(\r\"a\n\x0fSuggestionOrder\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12.\n\x07request\x18\x02 \x01(\x0b\x32\x1d.corex.v1.SuggestNamesRequest\"\xc4\x01\n\x0f\x43omparisonOrder\x12\x33\n\x08subjects\x18\x01 \x03(\x0b\x32!.corex.v1.ComparisonOrder.Subject\x12\x0f\n\x07methods\x18\x02 \x03(\t\x1ak\n\x07Subject\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05table\x18\x02 \x01(\x0b\x32\x15.corex.v1.TableSourceH\x00\x12 \n\x05study\x18\x03 \x01(\x0b\x32\x0f.corex.v1.StudyH\x00\x42\x08\n\x06source\"w\n\x03Job\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12#\n\x07\x64\x61taset\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06shards\x18\x03 \x03(\x0b\x32\x12.corex.v1.Artifact\"\xdd\x03\n\x05Order\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.corex.v1.JobSettings\x12\x1e\n\x05\x66iles\x18\x02 \x01(\x0b\x32\x0f.corex.v1.Files\x12\'\n\x0eheld_out_files\x18\x03 \x01(\x0b\x32\x0f.corex.v1.Files\x12$\n\x08\x65vidence\x18\x04 \x01(\x0b\x32\x12.corex.v1.Evidence\x12)\n\x08\x61\x62lation\x18\x05 \x01(\x0b\x32\x17.corex.v1.AblationOrder\x12,\n\x06repair\x18\x06 \x01(\x0b\x32\x1c.corex.v1.RepairModelRequest\x12-\n\nsuggestion\x18\x07 \x01(\x0b\x32\x19.corex.v1.SuggestionOrder\x12 \n\x06theory\x18\x08 \x01(\x0b\x32\x10.corex.v1.Theory\x12,\n\nextraction\x18\t \x01(\x0b\x32\x18.corex.v1.ExtractRequest\x12-\n\ncomparison\x18\n \x01(\x0b\x32\x19.corex.v1.ComparisonOrder\x12#\n\x05\x62\x61tch\x18\x0b \x01(\x0b\x32\x14.corex.v1.BatchOrder\x12\x10\n\x08\x61ppraise\x18\x0c \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.job_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_JOBSETTINGS']._serialized_start=262
-  _globals['_JOBSETTINGS']._serialized_end=839
-  _globals['_CHANNELNAME']._serialized_start=841
-  _globals['_CHANNELNAME']._serialized_end=948
-  _globals['_NAMING']._serialized_start=950
-  _globals['_NAMING']._serialized_end=1012
-  _globals['_STUDY']._serialized_start=1015
-  _globals['_STUDY']._serialized_end=1302
-  _globals['_ABLATIONORDER']._serialized_start=1304
-  _globals['_ABLATIONORDER']._serialized_end=1421
-  _globals['_SUGGESTIONORDER']._serialized_start=1423
-  _globals['_SUGGESTIONORDER']._serialized_end=1520
-  _globals['_COMPARISONORDER']._serialized_start=1523
-  _globals['_COMPARISONORDER']._serialized_end=1719
-  _globals['_COMPARISONORDER_SUBJECT']._serialized_start=1612
-  _globals['_COMPARISONORDER_SUBJECT']._serialized_end=1719
-  _globals['_JOB']._serialized_start=1721
-  _globals['_JOB']._serialized_end=1840
-  _globals['_ORDER']._serialized_start=1843
-  _globals['_ORDER']._serialized_end=2265
+  _globals['_JOBSETTINGS']._serialized_start=284
+  _globals['_JOBSETTINGS']._serialized_end=861
+  _globals['_CHANNELNAME']._serialized_start=863
+  _globals['_CHANNELNAME']._serialized_end=970
+  _globals['_NAMING']._serialized_start=972
+  _globals['_NAMING']._serialized_end=1034
+  _globals['_STUDY']._serialized_start=1037
+  _globals['_STUDY']._serialized_end=1324
+  _globals['_ABLATIONORDER']._serialized_start=1326
+  _globals['_ABLATIONORDER']._serialized_end=1443
+  _globals['_SUGGESTIONORDER']._serialized_start=1445
+  _globals['_SUGGESTIONORDER']._serialized_end=1542
+  _globals['_COMPARISONORDER']._serialized_start=1545
+  _globals['_COMPARISONORDER']._serialized_end=1741
+  _globals['_COMPARISONORDER_SUBJECT']._serialized_start=1634
+  _globals['_COMPARISONORDER_SUBJECT']._serialized_end=1741
+  _globals['_JOB']._serialized_start=1743
+  _globals['_JOB']._serialized_end=1862
+  _globals['_ORDER']._serialized_start=1865
+  _globals['_ORDER']._serialized_end=2342
 # @@protoc_insertion_point(module_scope)

@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from corex.v1 import batch_pb2 as corex_dot_v1_dot_batch__pb2
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 from corex.v1 import gateway_pb2 as corex_dot_v1_dot_gateway__pb2
 from corex.v1 import induction_pb2 as corex_dot_v1_dot_induction__pb2
@@ -34,7 +35,7 @@ from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63orex/v1/records.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x16\x63orex/v1/gateway.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1c\x63orex/v1/verbalization.proto\x1a\x19google/protobuf/any.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"n\n\x0bModelRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x04info\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelInfo\x12,\n\x05model\x18\x03 \x01(\x0b\x32\x1d.corex.v1.ImportModelResponse\"g\n\rDatasetRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12#\n\x04info\x18\x02 \x01(\x0b\x32\x15.corex.v1.DatasetInfo\x12!\n\x05\x66iles\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\"b\n\x0bTableRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x04info\x18\x02 \x01(\x0b\x32\x13.corex.v1.TableInfo\x12 \n\x04\x66ile\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\"l\n\tJobRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x1f\n\x04info\x18\x02 \x01(\x0b\x32\x11.corex.v1.JobInfo\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12!\n\x05order\x18\x04 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xe2\x03\n\nJobOutcome\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.corex.v1.JobState\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12 \n\x05\x65rror\x18\x04 \x01(\x0b\x32\x11.corex.v1.Failure\x12\x1e\n\x05study\x18\x05 \x01(\x0b\x32\x0f.corex.v1.Study\x12.\n\tdocuments\x18\x06 \x01(\x0b\x32\x1b.corex.v1.VerbalizeResponse\x12\x32\n\x07seconds\x18\x07 \x03(\x0b\x32!.corex.v1.JobOutcome.SecondsEntry\x12$\n\x08\x61\x62lation\x18\x08 \x01(\x0b\x32\x12.corex.v1.Ablation\x12/\n\x08repaired\x18\t \x01(\x0b\x32\x1d.corex.v1.RepairModelResponse\x12\"\n\x05\x66iles\x18\n \x01(\x0b\x32\x13.corex.v1.Documents\x12\"\n\x07metrics\x18\x0b \x01(\x0b\x32\x11.corex.v1.Metrics\x1a.\n\x0cSecondsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"/\n\x05\x42\x61tch\x12&\n\x08messages\x18\x01 \x03(\x0b\x32\x14.google.protobuf.Anyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63orex/v1/records.proto\x12\x08\x63orex.v1\x1a\x14\x63orex/v1/batch.proto\x1a\x15\x63orex/v1/common.proto\x1a\x16\x63orex/v1/gateway.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1c\x63orex/v1/verbalization.proto\x1a\x19google/protobuf/any.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"n\n\x0bModelRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x04info\x18\x02 \x01(\x0b\x32\x13.corex.v1.ModelInfo\x12,\n\x05model\x18\x03 \x01(\x0b\x32\x1d.corex.v1.ImportModelResponse\"g\n\rDatasetRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12#\n\x04info\x18\x02 \x01(\x0b\x32\x15.corex.v1.DatasetInfo\x12!\n\x05\x66iles\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\"b\n\x0bTableRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x04info\x18\x02 \x01(\x0b\x32\x13.corex.v1.TableInfo\x12 \n\x04\x66ile\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\"\x7f\n\tJobRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x1f\n\x04info\x18\x02 \x01(\x0b\x32\x11.corex.v1.JobInfo\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12!\n\x05order\x18\x04 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x11\n\tbatch_uid\x18\x05 \x01(\t\"\xaa\x04\n\nJobOutcome\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.corex.v1.JobState\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12 \n\x05\x65rror\x18\x04 \x01(\x0b\x32\x11.corex.v1.Failure\x12\x1e\n\x05study\x18\x05 \x01(\x0b\x32\x0f.corex.v1.Study\x12.\n\tdocuments\x18\x06 \x01(\x0b\x32\x1b.corex.v1.VerbalizeResponse\x12\x32\n\x07seconds\x18\x07 \x03(\x0b\x32!.corex.v1.JobOutcome.SecondsEntry\x12$\n\x08\x61\x62lation\x18\x08 \x01(\x0b\x32\x12.corex.v1.Ablation\x12/\n\x08repaired\x18\t \x01(\x0b\x32\x1d.corex.v1.RepairModelResponse\x12\"\n\x05\x66iles\x18\n \x01(\x0b\x32\x13.corex.v1.Documents\x12\"\n\x07metrics\x18\x0b \x01(\x0b\x32\x11.corex.v1.Metrics\x12&\n\tappraisal\x18\x0c \x01(\x0b\x32\x13.corex.v1.Appraisal\x12\x1e\n\x05tally\x18\r \x01(\x0b\x32\x0f.corex.v1.Tally\x1a.\n\x0cSecondsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"A\n\x0bMissingRuns\x12!\n\x04runs\x18\x01 \x03(\x0b\x32\x13.corex.v1.JobRecord\x12\x0f\n\x07\x61t_once\x18\x02 \x01(\r\"/\n\x05\x42\x61tch\x12&\n\x08messages\x18\x01 \x03(\x0b\x32\x14.google.protobuf.Anyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,18 +44,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_JOBOUTCOME_SECONDSENTRY']._loaded_options = None
   _globals['_JOBOUTCOME_SECONDSENTRY']._serialized_options = b'8\001'
-  _globals['_MODELRECORD']._serialized_start=291
-  _globals['_MODELRECORD']._serialized_end=401
-  _globals['_DATASETRECORD']._serialized_start=403
-  _globals['_DATASETRECORD']._serialized_end=506
-  _globals['_TABLERECORD']._serialized_start=508
-  _globals['_TABLERECORD']._serialized_end=606
-  _globals['_JOBRECORD']._serialized_start=608
-  _globals['_JOBRECORD']._serialized_end=716
-  _globals['_JOBOUTCOME']._serialized_start=719
-  _globals['_JOBOUTCOME']._serialized_end=1201
-  _globals['_JOBOUTCOME_SECONDSENTRY']._serialized_start=1155
-  _globals['_JOBOUTCOME_SECONDSENTRY']._serialized_end=1201
-  _globals['_BATCH']._serialized_start=1203
-  _globals['_BATCH']._serialized_end=1250
+  _globals['_MODELRECORD']._serialized_start=313
+  _globals['_MODELRECORD']._serialized_end=423
+  _globals['_DATASETRECORD']._serialized_start=425
+  _globals['_DATASETRECORD']._serialized_end=528
+  _globals['_TABLERECORD']._serialized_start=530
+  _globals['_TABLERECORD']._serialized_end=628
+  _globals['_JOBRECORD']._serialized_start=630
+  _globals['_JOBRECORD']._serialized_end=757
+  _globals['_JOBOUTCOME']._serialized_start=760
+  _globals['_JOBOUTCOME']._serialized_end=1314
+  _globals['_JOBOUTCOME_SECONDSENTRY']._serialized_start=1268
+  _globals['_JOBOUTCOME_SECONDSENTRY']._serialized_end=1314
+  _globals['_MISSINGRUNS']._serialized_start=1316
+  _globals['_MISSINGRUNS']._serialized_end=1381
+  _globals['_BATCH']._serialized_start=1383
+  _globals['_BATCH']._serialized_end=1430
 # @@protoc_insertion_point(module_scope)

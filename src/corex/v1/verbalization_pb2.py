@@ -22,86 +22,96 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from corex.v1 import batch_pb2 as corex_dot_v1_dot_batch__pb2
 from corex.v1 import common_pb2 as corex_dot_v1_dot_common__pb2
 from corex.v1 import crp_pb2 as corex_dot_v1_dot_crp__pb2
 from corex.v1 import induction_pb2 as corex_dot_v1_dot_induction__pb2
 from corex.v1 import inference_pb2 as corex_dot_v1_dot_inference__pb2
 from corex.v1 import job_pb2 as corex_dot_v1_dot_job__pb2
+from corex.v1 import tables_pb2 as corex_dot_v1_dot_tables__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 from corex.v1 import verification_pb2 as corex_dot_v1_dot_verification__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\"2\n\x10VerbalizeRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\"\xfc\x01\n\x08\x46indings\x12\r\n\x05rules\x18\x01 \x03(\t\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x66idelity\x18\x03 \x01(\x0b\x32\x12.corex.v1.Fidelity\x12\r\n\x05notes\x18\x04 \x03(\t\x12\r\n\x05tries\x18\x05 \x01(\r\x12\"\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x11.corex.v1.Changes\x12,\n\x0cverification\x18\x07 \x01(\x0b\x32\x16.corex.v1.Verification\x12)\n\x0bsuggestions\x18\x08 \x03(\x0b\x32\x14.corex.v1.Suggestion\"\xf6\x01\n\x07\x43hanges\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x03(\t\x12\x0f\n\x07removed\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x01(\r\x12)\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12(\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12\x0e\n\x06gained\x18\x06 \x03(\t\x12\x0c\n\x04lost\x18\x07 \x03(\t\x12\x0f\n\x07\x66lipped\x18\x08 \x01(\r\x1a\x39\n\x07\x46igures\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03\x66it\x18\x02 \x01(\x01\x12\x0f\n\x07\x63overed\x18\x03 \x01(\r\"k\n\x07\x43luster\x12\r\n\x05rules\x18\x01 \x03(\r\x12\x0c\n\x04size\x18\x02 \x01(\r\x12\x0f\n\x07targets\x18\x03 \x01(\r\x12\x0c\n\x04rare\x18\x04 \x01(\x08\x12\x12\n\nprototypes\x18\x05 \x03(\t\x12\x10\n\x08outliers\x18\x06 \x03(\t\"\xa5\x01\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66indings\x18\x04 \x01(\x0b\x32\x12.corex.v1.Findings\"\x88\x01\n\x0f\x43ontrastRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12-\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponseH\x00\x12\r\n\x05prove\x18\x04 \x01(\x08\x42\x07\n\x05image\">\n\x10\x43ontrastResponse\x12*\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x15.corex.v1.Explanation\"\x89\x05\n\x0b\x45xplanation\x12\x12\n\x05model\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x16\n\texplainer\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12.\n\x05\x66ired\x18\x05 \x03(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x30\n\x07nearest\x18\x06 \x01(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x32\n\tneighbour\x18\x07 \x01(\x0b\x32\x1f.corex.v1.Explanation.Neighbour\x12\x0c\n\x04text\x18\x08 \x03(\t\x12\x1e\n\x05proof\x18\t \x01(\x0b\x32\x0f.corex.v1.Proof\x1an\n\tCondition\x12\"\n\x07literal\x18\x01 \x01(\x0b\x32\x11.corex.v1.Literal\x12\x12\n\x05holds\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\x0f\n\x07reasons\x18\x04 \x03(\tB\x08\n\x06_holds\x1a\\\n\tRuleCheck\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x33\n\nconditions\x18\x03 \x03(\x0b\x32\x1f.corex.v1.Explanation.Condition\x1aj\n\tNeighbour\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x12\n\x05model\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05rules\x18\x04 \x03(\r\x12\x0e\n\x06number\x18\x05 \x01(\rB\x08\n\x06_modelB\x08\n\x06_modelB\x0c\n\n_explainerB\x0e\n\x0c_probability\"\x8f\x01\n\x05Proof\x12\x13\n\x06proved\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.corex.v1.Proof.Step\x1a\x41\n\x04Step\x12\r\n\x05\x64\x65pth\x18\x01 \x01(\r\x12\x0c\n\x04goal\x18\x02 \x01(\t\x12\x12\n\x05holds\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holdsB\t\n\x07_proved\"V\n\x0ePortrayRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x12\n\nreferences\x18\x03 \x01(\r\"7\n\x0fPortrayResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.corex.v1.Portrait\"\xf4\x01\n\x08Portrait\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08positive\x18\x03 \x01(\r\x12\x10\n\x08negative\x18\x04 \x01(\r\x12\r\n\x05ranks\x18\x05 \x03(\r\x12\x30\n\nreferences\x18\x06 \x03(\x0b\x32\x1c.corex.v1.Portrait.Reference\x12(\n\nsuggestion\x18\x07 \x01(\x0b\x32\x14.corex.v1.Suggestion\x1a:\n\tReference\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c\"\x91\x01\n\x04View\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63oncept\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x0c\n\x04page\x18\x05 \x01(\r\x12\x0c\n\x04path\x18\x06 \x01(\t\x12\x13\n\x06number\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08\x63ontrols\x18\x08 \x01(\x08\x42\t\n\x07_number\"z\n\rRenderRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x1c\n\x04view\x18\x02 \x01(\x0b\x32\x0e.corex.v1.View\x12+\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponse\"\x1e\n\x0eRenderResponse\x12\x0c\n\x04html\x18\x01 \x01(\t\"P\n\x0cSheetOptions\x12\x12\n\x05items\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0c\x64\x65scriptions\x18\x02 \x03(\t\x12\x0c\n\x04seed\x18\x03 \x01(\rB\x08\n\x06_items\"\\\n\x11WriteSheetRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.corex.v1.SheetOptions\"4\n\x12WriteSheetResponse\x12\x1e\n\x05sheet\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Sheet\"D\n\x05Sheet\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04\x66orm\x18\x02 \x01(\t\x12\x1f\n\x03key\x18\x03 \x01(\x0b\x32\x12.corex.v1.SheetKey\"s\n\x08SheetKey\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12&\n\x05items\x18\x02 \x03(\x0b\x32\x17.corex.v1.SheetKey.Item\x1a/\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\",\n\x0bRatingsFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"[\n\x12ReadRatingsRequest\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.corex.v1.SheetKey\x12$\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x15.corex.v1.RatingsFile\"9\n\x13ReadRatingsResponse\x12\"\n\x07ratings\x18\x01 \x01(\x0b\x32\x11.corex.v1.Ratings\"\x99\x01\n\x07Ratings\x12\x0e\n\x06raters\x18\x01 \x01(\r\x12\x10\n\x08rankings\x18\x02 \x01(\r\x12%\n\x05kinds\x18\x03 \x03(\x0b\x32\x16.corex.v1.Ratings.Kind\x12\x12\n\x05\x61lpha\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a\'\n\x04Kind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tmean_rank\x18\x02 \x01(\x01\x42\x08\n\x06_alpha2\xb1\x03\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponse\x12\x41\n\x08\x43ontrast\x12\x19.corex.v1.ContrastRequest\x1a\x1a.corex.v1.ContrastResponse\x12>\n\x07Portray\x12\x18.corex.v1.PortrayRequest\x1a\x19.corex.v1.PortrayResponse\x12;\n\x06Render\x12\x17.corex.v1.RenderRequest\x1a\x18.corex.v1.RenderResponse\x12G\n\nWriteSheet\x12\x1b.corex.v1.WriteSheetRequest\x1a\x1c.corex.v1.WriteSheetResponse\x12J\n\x0bReadRatings\x12\x1c.corex.v1.ReadRatingsRequest\x1a\x1d.corex.v1.ReadRatingsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63orex/v1/verbalization.proto\x12\x08\x63orex.v1\x1a\x14\x63orex/v1/batch.proto\x1a\x15\x63orex/v1/common.proto\x1a\x12\x63orex/v1/crp.proto\x1a\x18\x63orex/v1/induction.proto\x1a\x18\x63orex/v1/inference.proto\x1a\x12\x63orex/v1/job.proto\x1a\x15\x63orex/v1/tables.proto\x1a\x15\x63orex/v1/theory.proto\x1a\x1b\x63orex/v1/verification.proto\"g\n\x0f\x41ppraiseRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x34\n\x10noisy_evaluation\x18\x02 \x01(\x0b\x32\x1a.corex.v1.EvaluateResponse\":\n\x10\x41ppraiseResponse\x12&\n\tappraisal\x18\x01 \x01(\x0b\x32\x13.corex.v1.Appraisal\"5\n\x0fTabulateRequest\x12\"\n\x06ledger\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"Z\n\x10TabulateResponse\x12&\n\tdocuments\x18\x01 \x01(\x0b\x32\x13.corex.v1.Documents\x12\x1e\n\x05tally\x18\x02 \x01(\x0b\x32\x0f.corex.v1.Tally\"2\n\x10VerbalizeRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\"\xfc\x01\n\x08\x46indings\x12\r\n\x05rules\x18\x01 \x03(\t\x12 \n\x06theory\x18\x02 \x01(\x0b\x32\x10.corex.v1.Theory\x12$\n\x08\x66idelity\x18\x03 \x01(\x0b\x32\x12.corex.v1.Fidelity\x12\r\n\x05notes\x18\x04 \x03(\t\x12\r\n\x05tries\x18\x05 \x01(\r\x12\"\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x11.corex.v1.Changes\x12,\n\x0cverification\x18\x07 \x01(\x0b\x32\x16.corex.v1.Verification\x12)\n\x0bsuggestions\x18\x08 \x03(\x0b\x32\x14.corex.v1.Suggestion\"\xf6\x01\n\x07\x43hanges\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x03(\t\x12\x0f\n\x07removed\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x01(\r\x12)\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12(\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x19.corex.v1.Changes.Figures\x12\x0e\n\x06gained\x18\x06 \x03(\t\x12\x0c\n\x04lost\x18\x07 \x03(\t\x12\x0f\n\x07\x66lipped\x18\x08 \x01(\r\x1a\x39\n\x07\x46igures\x12\x10\n\x08held_out\x18\x01 \x01(\x01\x12\x0b\n\x03\x66it\x18\x02 \x01(\x01\x12\x0f\n\x07\x63overed\x18\x03 \x01(\r\"k\n\x07\x43luster\x12\r\n\x05rules\x18\x01 \x03(\r\x12\x0c\n\x04size\x18\x02 \x01(\r\x12\x0f\n\x07targets\x18\x03 \x01(\r\x12\x0c\n\x04rare\x18\x04 \x01(\x08\x12\x12\n\nprototypes\x18\x05 \x03(\t\x12\x10\n\x08outliers\x18\x06 \x03(\t\"\xa5\x01\n\x11VerbalizeResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06prolog\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06report\x18\x03 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x66indings\x18\x04 \x01(\x0b\x32\x12.corex.v1.Findings\"\x88\x01\n\x0f\x43ontrastRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12-\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponseH\x00\x12\r\n\x05prove\x18\x04 \x01(\x08\x42\x07\n\x05image\">\n\x10\x43ontrastResponse\x12*\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x15.corex.v1.Explanation\"\x89\x05\n\x0b\x45xplanation\x12\x12\n\x05model\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x16\n\texplainer\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12.\n\x05\x66ired\x18\x05 \x03(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x30\n\x07nearest\x18\x06 \x01(\x0b\x32\x1f.corex.v1.Explanation.RuleCheck\x12\x32\n\tneighbour\x18\x07 \x01(\x0b\x32\x1f.corex.v1.Explanation.Neighbour\x12\x0c\n\x04text\x18\x08 \x03(\t\x12\x1e\n\x05proof\x18\t \x01(\x0b\x32\x0f.corex.v1.Proof\x1an\n\tCondition\x12\"\n\x07literal\x18\x01 \x01(\x0b\x32\x11.corex.v1.Literal\x12\x12\n\x05holds\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\x0f\n\x07reasons\x18\x04 \x03(\tB\x08\n\x06_holds\x1a\\\n\tRuleCheck\x12\x0c\n\x04rule\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x33\n\nconditions\x18\x03 \x03(\x0b\x32\x1f.corex.v1.Explanation.Condition\x1aj\n\tNeighbour\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x12\n\x05model\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05rules\x18\x04 \x03(\r\x12\x0e\n\x06number\x18\x05 \x01(\rB\x08\n\x06_modelB\x08\n\x06_modelB\x0c\n\n_explainerB\x0e\n\x0c_probability\"\x8f\x01\n\x05Proof\x12\x13\n\x06proved\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.corex.v1.Proof.Step\x1a\x41\n\x04Step\x12\r\n\x05\x64\x65pth\x18\x01 \x01(\r\x12\x0c\n\x04goal\x18\x02 \x01(\t\x12\x12\n\x05holds\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holdsB\t\n\x07_proved\"V\n\x0ePortrayRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x10\n\x08\x63oncepts\x18\x02 \x03(\t\x12\x12\n\nreferences\x18\x03 \x01(\r\"7\n\x0fPortrayResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.corex.v1.Portrait\"\xf4\x01\n\x08Portrait\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08positive\x18\x03 \x01(\r\x12\x10\n\x08negative\x18\x04 \x01(\r\x12\r\n\x05ranks\x18\x05 \x03(\r\x12\x30\n\nreferences\x18\x06 \x03(\x0b\x32\x1c.corex.v1.Portrait.Reference\x12(\n\nsuggestion\x18\x07 \x01(\x0b\x32\x14.corex.v1.Suggestion\x1a:\n\tReference\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c\"\x91\x01\n\x04View\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63oncept\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x0c\n\x04page\x18\x05 \x01(\r\x12\x0c\n\x04path\x18\x06 \x01(\t\x12\x13\n\x06number\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08\x63ontrols\x18\x08 \x01(\x08\x42\t\n\x07_number\"z\n\rRenderRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\x1c\n\x04view\x18\x02 \x01(\x0b\x32\x0e.corex.v1.View\x12+\n\x08\x65xamined\x18\x03 \x01(\x0b\x32\x19.corex.v1.ExamineResponse\"\x1e\n\x0eRenderResponse\x12\x0c\n\x04html\x18\x01 \x01(\t\"P\n\x0cSheetOptions\x12\x12\n\x05items\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0c\x64\x65scriptions\x18\x02 \x03(\t\x12\x0c\n\x04seed\x18\x03 \x01(\rB\x08\n\x06_items\"\\\n\x11WriteSheetRequest\x12\x1e\n\x05study\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Study\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.corex.v1.SheetOptions\"4\n\x12WriteSheetResponse\x12\x1e\n\x05sheet\x18\x01 \x01(\x0b\x32\x0f.corex.v1.Sheet\"D\n\x05Sheet\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0c\n\x04\x66orm\x18\x02 \x01(\t\x12\x1f\n\x03key\x18\x03 \x01(\x0b\x32\x12.corex.v1.SheetKey\"s\n\x08SheetKey\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12&\n\x05items\x18\x02 \x03(\x0b\x32\x17.corex.v1.SheetKey.Item\x1a/\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\",\n\x0bRatingsFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"[\n\x12ReadRatingsRequest\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.corex.v1.SheetKey\x12$\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x15.corex.v1.RatingsFile\"9\n\x13ReadRatingsResponse\x12\"\n\x07ratings\x18\x01 \x01(\x0b\x32\x11.corex.v1.Ratings\"\x99\x01\n\x07Ratings\x12\x0e\n\x06raters\x18\x01 \x01(\r\x12\x10\n\x08rankings\x18\x02 \x01(\r\x12%\n\x05kinds\x18\x03 \x03(\x0b\x32\x16.corex.v1.Ratings.Kind\x12\x12\n\x05\x61lpha\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a\'\n\x04Kind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tmean_rank\x18\x02 \x01(\x01\x42\x08\n\x06_alpha2\xb7\x04\n\x14VerbalizationService\x12\x44\n\tVerbalize\x12\x1a.corex.v1.VerbalizeRequest\x1a\x1b.corex.v1.VerbalizeResponse\x12\x41\n\x08\x43ontrast\x12\x19.corex.v1.ContrastRequest\x1a\x1a.corex.v1.ContrastResponse\x12>\n\x07Portray\x12\x18.corex.v1.PortrayRequest\x1a\x19.corex.v1.PortrayResponse\x12;\n\x06Render\x12\x17.corex.v1.RenderRequest\x1a\x18.corex.v1.RenderResponse\x12G\n\nWriteSheet\x12\x1b.corex.v1.WriteSheetRequest\x1a\x1c.corex.v1.WriteSheetResponse\x12J\n\x0bReadRatings\x12\x1c.corex.v1.ReadRatingsRequest\x1a\x1d.corex.v1.ReadRatingsResponse\x12\x41\n\x08\x41ppraise\x12\x19.corex.v1.AppraiseRequest\x1a\x1a.corex.v1.AppraiseResponse\x12\x41\n\x08Tabulate\x12\x19.corex.v1.TabulateRequest\x1a\x1a.corex.v1.TabulateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'corex.v1.verbalization_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERBALIZEREQUEST']._serialized_start=209
-  _globals['_VERBALIZEREQUEST']._serialized_end=259
-  _globals['_FINDINGS']._serialized_start=262
-  _globals['_FINDINGS']._serialized_end=514
-  _globals['_CHANGES']._serialized_start=517
-  _globals['_CHANGES']._serialized_end=763
-  _globals['_CHANGES_FIGURES']._serialized_start=706
-  _globals['_CHANGES_FIGURES']._serialized_end=763
-  _globals['_CLUSTER']._serialized_start=765
-  _globals['_CLUSTER']._serialized_end=872
-  _globals['_VERBALIZERESPONSE']._serialized_start=875
-  _globals['_VERBALIZERESPONSE']._serialized_end=1040
-  _globals['_CONTRASTREQUEST']._serialized_start=1043
-  _globals['_CONTRASTREQUEST']._serialized_end=1179
-  _globals['_CONTRASTRESPONSE']._serialized_start=1181
-  _globals['_CONTRASTRESPONSE']._serialized_end=1243
-  _globals['_EXPLANATION']._serialized_start=1246
-  _globals['_EXPLANATION']._serialized_end=1895
-  _globals['_EXPLANATION_CONDITION']._serialized_start=1543
-  _globals['_EXPLANATION_CONDITION']._serialized_end=1653
-  _globals['_EXPLANATION_RULECHECK']._serialized_start=1655
-  _globals['_EXPLANATION_RULECHECK']._serialized_end=1747
-  _globals['_EXPLANATION_NEIGHBOUR']._serialized_start=1749
-  _globals['_EXPLANATION_NEIGHBOUR']._serialized_end=1855
-  _globals['_PROOF']._serialized_start=1898
-  _globals['_PROOF']._serialized_end=2041
-  _globals['_PROOF_STEP']._serialized_start=1965
-  _globals['_PROOF_STEP']._serialized_end=2030
-  _globals['_PORTRAYREQUEST']._serialized_start=2043
-  _globals['_PORTRAYREQUEST']._serialized_end=2129
-  _globals['_PORTRAYRESPONSE']._serialized_start=2131
-  _globals['_PORTRAYRESPONSE']._serialized_end=2186
-  _globals['_PORTRAIT']._serialized_start=2189
-  _globals['_PORTRAIT']._serialized_end=2433
-  _globals['_PORTRAIT_REFERENCE']._serialized_start=2375
-  _globals['_PORTRAIT_REFERENCE']._serialized_end=2433
-  _globals['_VIEW']._serialized_start=2436
-  _globals['_VIEW']._serialized_end=2581
-  _globals['_RENDERREQUEST']._serialized_start=2583
-  _globals['_RENDERREQUEST']._serialized_end=2705
-  _globals['_RENDERRESPONSE']._serialized_start=2707
-  _globals['_RENDERRESPONSE']._serialized_end=2737
-  _globals['_SHEETOPTIONS']._serialized_start=2739
-  _globals['_SHEETOPTIONS']._serialized_end=2819
-  _globals['_WRITESHEETREQUEST']._serialized_start=2821
-  _globals['_WRITESHEETREQUEST']._serialized_end=2913
-  _globals['_WRITESHEETRESPONSE']._serialized_start=2915
-  _globals['_WRITESHEETRESPONSE']._serialized_end=2967
-  _globals['_SHEET']._serialized_start=2969
-  _globals['_SHEET']._serialized_end=3037
-  _globals['_SHEETKEY']._serialized_start=3039
-  _globals['_SHEETKEY']._serialized_end=3154
-  _globals['_SHEETKEY_ITEM']._serialized_start=3107
-  _globals['_SHEETKEY_ITEM']._serialized_end=3154
-  _globals['_RATINGSFILE']._serialized_start=3156
-  _globals['_RATINGSFILE']._serialized_end=3200
-  _globals['_READRATINGSREQUEST']._serialized_start=3202
-  _globals['_READRATINGSREQUEST']._serialized_end=3293
-  _globals['_READRATINGSRESPONSE']._serialized_start=3295
-  _globals['_READRATINGSRESPONSE']._serialized_end=3352
-  _globals['_RATINGS']._serialized_start=3355
-  _globals['_RATINGS']._serialized_end=3508
-  _globals['_RATINGS_KIND']._serialized_start=3459
-  _globals['_RATINGS_KIND']._serialized_end=3498
-  _globals['_VERBALIZATIONSERVICE']._serialized_start=3511
-  _globals['_VERBALIZATIONSERVICE']._serialized_end=3944
+  _globals['_APPRAISEREQUEST']._serialized_start=254
+  _globals['_APPRAISEREQUEST']._serialized_end=357
+  _globals['_APPRAISERESPONSE']._serialized_start=359
+  _globals['_APPRAISERESPONSE']._serialized_end=417
+  _globals['_TABULATEREQUEST']._serialized_start=419
+  _globals['_TABULATEREQUEST']._serialized_end=472
+  _globals['_TABULATERESPONSE']._serialized_start=474
+  _globals['_TABULATERESPONSE']._serialized_end=564
+  _globals['_VERBALIZEREQUEST']._serialized_start=566
+  _globals['_VERBALIZEREQUEST']._serialized_end=616
+  _globals['_FINDINGS']._serialized_start=619
+  _globals['_FINDINGS']._serialized_end=871
+  _globals['_CHANGES']._serialized_start=874
+  _globals['_CHANGES']._serialized_end=1120
+  _globals['_CHANGES_FIGURES']._serialized_start=1063
+  _globals['_CHANGES_FIGURES']._serialized_end=1120
+  _globals['_CLUSTER']._serialized_start=1122
+  _globals['_CLUSTER']._serialized_end=1229
+  _globals['_VERBALIZERESPONSE']._serialized_start=1232
+  _globals['_VERBALIZERESPONSE']._serialized_end=1397
+  _globals['_CONTRASTREQUEST']._serialized_start=1400
+  _globals['_CONTRASTREQUEST']._serialized_end=1536
+  _globals['_CONTRASTRESPONSE']._serialized_start=1538
+  _globals['_CONTRASTRESPONSE']._serialized_end=1600
+  _globals['_EXPLANATION']._serialized_start=1603
+  _globals['_EXPLANATION']._serialized_end=2252
+  _globals['_EXPLANATION_CONDITION']._serialized_start=1900
+  _globals['_EXPLANATION_CONDITION']._serialized_end=2010
+  _globals['_EXPLANATION_RULECHECK']._serialized_start=2012
+  _globals['_EXPLANATION_RULECHECK']._serialized_end=2104
+  _globals['_EXPLANATION_NEIGHBOUR']._serialized_start=2106
+  _globals['_EXPLANATION_NEIGHBOUR']._serialized_end=2212
+  _globals['_PROOF']._serialized_start=2255
+  _globals['_PROOF']._serialized_end=2398
+  _globals['_PROOF_STEP']._serialized_start=2322
+  _globals['_PROOF_STEP']._serialized_end=2387
+  _globals['_PORTRAYREQUEST']._serialized_start=2400
+  _globals['_PORTRAYREQUEST']._serialized_end=2486
+  _globals['_PORTRAYRESPONSE']._serialized_start=2488
+  _globals['_PORTRAYRESPONSE']._serialized_end=2543
+  _globals['_PORTRAIT']._serialized_start=2546
+  _globals['_PORTRAIT']._serialized_end=2790
+  _globals['_PORTRAIT_REFERENCE']._serialized_start=2732
+  _globals['_PORTRAIT_REFERENCE']._serialized_end=2790
+  _globals['_VIEW']._serialized_start=2793
+  _globals['_VIEW']._serialized_end=2938
+  _globals['_RENDERREQUEST']._serialized_start=2940
+  _globals['_RENDERREQUEST']._serialized_end=3062
+  _globals['_RENDERRESPONSE']._serialized_start=3064
+  _globals['_RENDERRESPONSE']._serialized_end=3094
+  _globals['_SHEETOPTIONS']._serialized_start=3096
+  _globals['_SHEETOPTIONS']._serialized_end=3176
+  _globals['_WRITESHEETREQUEST']._serialized_start=3178
+  _globals['_WRITESHEETREQUEST']._serialized_end=3270
+  _globals['_WRITESHEETRESPONSE']._serialized_start=3272
+  _globals['_WRITESHEETRESPONSE']._serialized_end=3324
+  _globals['_SHEET']._serialized_start=3326
+  _globals['_SHEET']._serialized_end=3394
+  _globals['_SHEETKEY']._serialized_start=3396
+  _globals['_SHEETKEY']._serialized_end=3511
+  _globals['_SHEETKEY_ITEM']._serialized_start=3464
+  _globals['_SHEETKEY_ITEM']._serialized_end=3511
+  _globals['_RATINGSFILE']._serialized_start=3513
+  _globals['_RATINGSFILE']._serialized_end=3557
+  _globals['_READRATINGSREQUEST']._serialized_start=3559
+  _globals['_READRATINGSREQUEST']._serialized_end=3650
+  _globals['_READRATINGSRESPONSE']._serialized_start=3652
+  _globals['_READRATINGSRESPONSE']._serialized_end=3709
+  _globals['_RATINGS']._serialized_start=3712
+  _globals['_RATINGS']._serialized_end=3865
+  _globals['_RATINGS_KIND']._serialized_start=3816
+  _globals['_RATINGS_KIND']._serialized_end=3855
+  _globals['_VERBALIZATIONSERVICE']._serialized_start=3868
+  _globals['_VERBALIZATIONSERVICE']._serialized_end=4435
 # @@protoc_insertion_point(module_scope)

@@ -1,8 +1,10 @@
+from corex.v1 import batch_pb2 as _batch_pb2
 from corex.v1 import common_pb2 as _common_pb2
 from corex.v1 import crp_pb2 as _crp_pb2
 from corex.v1 import induction_pb2 as _induction_pb2
 from corex.v1 import inference_pb2 as _inference_pb2
 from corex.v1 import job_pb2 as _job_pb2
+from corex.v1 import tables_pb2 as _tables_pb2
 from corex.v1 import theory_pb2 as _theory_pb2
 from corex.v1 import verification_pb2 as _verification_pb2
 from google.protobuf.internal import containers as _containers
@@ -12,6 +14,34 @@ from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class AppraiseRequest(_message.Message):
+    __slots__ = ("study", "noisy_evaluation")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    NOISY_EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    study: _job_pb2.Study
+    noisy_evaluation: _induction_pb2.EvaluateResponse
+    def __init__(self, study: _Optional[_Union[_job_pb2.Study, _Mapping]] = ..., noisy_evaluation: _Optional[_Union[_induction_pb2.EvaluateResponse, _Mapping]] = ...) -> None: ...
+
+class AppraiseResponse(_message.Message):
+    __slots__ = ("appraisal",)
+    APPRAISAL_FIELD_NUMBER: _ClassVar[int]
+    appraisal: _batch_pb2.Appraisal
+    def __init__(self, appraisal: _Optional[_Union[_batch_pb2.Appraisal, _Mapping]] = ...) -> None: ...
+
+class TabulateRequest(_message.Message):
+    __slots__ = ("ledger",)
+    LEDGER_FIELD_NUMBER: _ClassVar[int]
+    ledger: _common_pb2.Artifact
+    def __init__(self, ledger: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+
+class TabulateResponse(_message.Message):
+    __slots__ = ("documents", "tally")
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    TALLY_FIELD_NUMBER: _ClassVar[int]
+    documents: _tables_pb2.Documents
+    tally: _batch_pb2.Tally
+    def __init__(self, documents: _Optional[_Union[_tables_pb2.Documents, _Mapping]] = ..., tally: _Optional[_Union[_batch_pb2.Tally, _Mapping]] = ...) -> None: ...
 
 class VerbalizeRequest(_message.Message):
     __slots__ = ("study",)

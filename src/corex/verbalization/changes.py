@@ -25,9 +25,13 @@ def changes(book: Casebook) -> Changes | None:
     )
 
 
+def rule_key(rule: Rule) -> frozenset[bytes]:
+    """Its literals, in whatever order and with whatever weight."""
+    return frozenset(literal.SerializeToString() for literal in rule.literals)
+
+
 def _rules(theory: Theory) -> dict[frozenset[bytes], Rule]:
-    """By their literals, in whatever order and with whatever weight."""
-    return {frozenset(x.SerializeToString() for x in rule.literals): rule for rule in theory.rules}
+    return {rule_key(rule): rule for rule in theory.rules}
 
 
 def _figures(fidelity: Fidelity, outcomes: Outcomes) -> Changes.Figures:

@@ -12,6 +12,7 @@ from corex.metrics import Answers, Shaken, as_numbers, measure
 from corex.relations.counting import COUNTING, conditions
 from corex.store import FORMAT
 from corex.v1.common_pb2 import Dataset, Decision
+from corex.v1.induction_pb2 import Fidelity
 from corex.v1.theory_pb2 import Literal, Metrics, Rule, Theory
 from corex.v1.verbalization_pb2 import Changes
 from corex.verbalization.casebook import Casebook
@@ -31,19 +32,14 @@ def document(message: Message) -> Document:
 
 
 def describe_run(book: Casebook, changes: Changes | None) -> Document:
-    theory, fidelity, examples, profiles = book.theory, book.fidelity, book.examples, book.profiles
+    theory, examples, profiles = book.theory, book.examples, book.profiles
     verification = book.verification and document(book.verification)
     wrong = book.outcomes.explained != examples.decided
     return {
         "format": FORMAT,
         "target": book.wording.side(True),
         "contrast": book.wording.side(False),
-        "fidelity": {
-            "held_out": fidelity.held_out,
-            "interval": [fidelity.low, fidelity.high],
-            "fit": fidelity.fit,
-            "majority": fidelity.majority,
-        },
+        "fidelity": describe_fidelity(book.fidelity),
         "rules": [_describe_rule(book, index) for index in range(len(theory.rules))],
         "metrics": as_numbers(run_metrics(book)),
         "leak": theory.leak if is_weighted(theory) else None,
@@ -69,6 +65,15 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
             book.outcomes, theory, book.store.get_message(book.evidence.dataset, Dataset)
         ),
         "settings": json_format.MessageToDict(book.settings, preserving_proto_field_name=True),
+    }
+
+
+def describe_fidelity(fidelity: Fidelity) -> Document:
+    return {
+        "held_out": fidelity.held_out,
+        "interval": [fidelity.low, fidelity.high],
+        "fit": fidelity.fit,
+        "majority": fidelity.majority,
     }
 
 
@@ -143,6 +148,13 @@ def run_metrics(book: Casebook, shaken: Shaken | None = None) -> Metrics:
     decided, truth = sides[book.examples.decided[own].astype(int)], book.truth
     truth = None if truth is None else truth[own]
     return measure([*rules, Rule(label=sides[0])], list(sides), said, decided, truth, shaken)
+
+
+def under_noise(book: Casebook, noisy: Outcomes) -> Shaken:
+    """The path of a noisy image is its number among the run's."""
+    among = np.searchsorted(np.flatnonzero(book.examples.held_out), noisy.examples.path.astype(int))
+    explained, decided = noisy.explained.astype(int), noisy.examples.decided.astype(int)
+    return Shaken(among, book.sides[explained], book.sides[decided])
 
 
 def model_accuracy(book: Casebook) -> float | None:

@@ -84,6 +84,7 @@ function showStatus(job) {
   find("#job-title").textContent = title(job);
   find("#job-origin").replaceChildren();
   if (before) find("#job-origin").append(`${followUp(job)}. `, element("a", { href: link({ job: before }) }, "Back to the earlier job"));
+  if (job.batch) find("#job-origin").append(`${followUp(job)}. `, element("a", { href: link({ job: job.batch }) }, "To the batch"));
   find("#status").hidden = Boolean(job.findings);
   find("#standing").textContent = state(job);
   bar.hidden = find("#cancel").hidden = Boolean(job.end_time);

@@ -1,0 +1,1 @@
+"""Batches: a matrix of runs, from its file to its table."""

@@ -1,0 +1,1 @@
+"""`corex.diff`: how the reasons of two runs differ."""
