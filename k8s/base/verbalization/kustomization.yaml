@@ -1,0 +1,4 @@
+resources: [../part]
+nameSuffix: -verbalization
+labels: [{pairs: {app.kubernetes.io/name: verbalization}, includeSelectors: true}]
+patches: [{path: deployment.yaml}]

@@ -1,0 +1,3 @@
+resources: [minio.yaml]
+components: [../../restricted]
+labels: [{pairs: {app.kubernetes.io/name: minio}, includeSelectors: true}]
