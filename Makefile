@@ -5,14 +5,18 @@ INSTALLED := $(VENV)/.installed
 PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos $(wildcard protos/corex/v1/*.proto)
 CONTRACT := src/corex/v1/contract.binpb
 TOOLS := $(VENV)/tools/.installed
+DEPLOY_TOOLS := $(VENV)/deploy-tools/.installed
 
-.PHONY: demo test lint install protos lock
+.PHONY: demo test test-deploy lint install protos lock
 
 demo: $(INSTALLED)
 	$(BIN)/corex demo
 
 test: $(TOOLS)
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/deploy
+
+test-deploy: $(TOOLS) $(DEPLOY_TOOLS)
+	$(BIN)/pytest tests/deploy
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -35,6 +39,10 @@ lock:
 
 $(TOOLS): tests/tools.py | $(INSTALLED)
 	$(BIN)/python -m tests.tools
+	touch $@
+
+$(DEPLOY_TOOLS): tests/tools.py | $(INSTALLED)
+	$(BIN)/python -m tests.tools deploy
 	touch $@
 
 $(INSTALLED): requirements.lock pyproject.toml
