@@ -137,6 +137,8 @@ MANY = ", ".join(f"{{seed: {n}}}" for n in range(1001))
             "line 6: The key 'max_literals' is given",
         ),
         ("common:\n\tseed: 1", r"line 5: This is no valid YAML \(it has a tab"),
+        ("common:\n\xa0\xa0keep: all", "line 5: .*no-break space"),
+        ("common:\xa0a\nkeep: all", "no-break space"),
         ("common: {seed:1}", "line 4: .* Put a space after the colon"),
         ("common: {seed: yes}", "line 4: `seed` is 'yes'. Give a number"),
         ("common: {seed: 1.5}", "whole number"),

@@ -80,6 +80,9 @@ class LocalRunner(pipeline.Runner):
     def __init__(self, here: Here, sizes: Iterable[int]) -> None:
         self.here, self.ends = here, list(itertools.accumulate(sizes))
 
+    def for_sample(self) -> "LocalRunner":
+        return LocalRunner(self.here, ())
+
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:

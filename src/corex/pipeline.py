@@ -89,6 +89,10 @@ class Runner(ABC):
     async def one(self, stage: Stage[Request, Response], request: Request) -> Response:
         return (await self.each(stage, [request]))[0]
 
+    def for_sample(self) -> "Runner":
+        """For other shards than the job's own."""
+        return self
+
 
 class Runs(ABC, Generic[Missing]):
     """A way to make the runs of a batch."""
@@ -274,7 +278,7 @@ async def shake(study: Study, run: Runner) -> ShakenRun:
     )
     noisy = await run.one(stages.ADD_NOISE, noise)
     job = Job(settings=settings, dataset=noisy.dataset, shards=noisy.shards)
-    seen = await observe(job, None, run)
+    seen = await observe(job, None, run.for_sample())
     gathered = await run.one(stages.GATHER, GatherRequest(evidence=seen, network=settings.network))
     return ShakenRun(
         evidence=study.evidence,

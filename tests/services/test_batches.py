@@ -63,7 +63,7 @@ def under_way(client, id):
     until(lambda: client.job(id).state != QUEUED)
 
 
-def test_a_server_gives_the_local_table_and_redoes_only_failed_runs(
+def test_a_server_gives_the_local_table_and_fetches_each_run_once(
     local, client, gateway, monkeypatch, tmp_path
 ):
     def there():
@@ -79,7 +79,7 @@ def test_a_server_gives_the_local_table_and_redoes_only_failed_runs(
     assert corex.diff(tmp_path / row["folder"], local.folder / row["folder"]).result["notes"] == []
     assert len({file.stat().st_ino for file in tmp_path.glob("**/network.safetensors")}) == 1
     assert (client.job(row["job"]).batch, row["job"]) == (id, f"{id}-1")
-    assert "c0" in client.why(row["job"], "red/1.png").text
+    assert "c0" in client.view(row["job"], "rules").html
 
     evidence = (tmp_path / row["folder"] / "evidence.zip").stat()
     again = there().result["job"]
@@ -88,11 +88,10 @@ def test_a_server_gives_the_local_table_and_redoes_only_failed_runs(
     assert (tmp_path / "table.csv").read_bytes() == (local.folder / "table.csv").read_bytes()
     assert (tmp_path / row["folder"] / "evidence.zip").stat().st_mtime_ns == evidence.st_mtime_ns
     assert client.run(f"{again}-1").result == corex.Run.load(tmp_path / row["folder"]).result
-    assert client.job(f"{again}-3").end_time.ToNanoseconds() > evidence.st_mtime_ns
 
 
 def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, matrix):
-    id = client.batch(**matrix(slow=True)).id
+    id = client.batch(**(three := matrix(slow=True))).id
     under_way(client, f"{id}-1")
     listed = [(job.id, job.state == QUEUED) for job in client.jobs() if job.id.startswith(id)]
     assert listed == [(id, False), (f"{id}-1", False), (f"{id}-2", True), (f"{id}-3", True)]
@@ -104,6 +103,10 @@ def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, matrix):
         None,
     ]
     assert (client.job(id).tally.passed, client.job(id).tally.failed) == (1, 2)
+
+    again = client.batch(**three, earlier=id, exclude=[{"model": three["models"][0]["id"]}]).id
+    assert [row["status"] for row in rows(client, again)] == ["passed", "passed"]
+    assert client.run(f"{again}-2").result["seconds"] == client.run(f"{id}-3").result["seconds"]
 
 
 def test_cancelling_a_batch_cancels_its_runs(client, matrix):
@@ -150,7 +153,7 @@ def test_child_workflows_outlive_a_killed_worker(client, deployment, matrix, tem
     client.finish(f"{id}-1")
     deployment.worker.kill(), deployment.worker.start()
     assert client.finish(id).tally.passed == 3
-    assert b"c0 is present" in stub("ReadArtifact", id=id, name="table.csv").chunk
+    assert b"c0 is present" in stub("ReadArtifact", [{"id": id, "name": "table.csv"}]).chunk
     parent, child = asyncio.run(histories())
     started = child.events[0].workflow_execution_started_event_attributes
     assert started.parent_workflow_execution.workflow_id == id

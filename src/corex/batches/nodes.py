@@ -21,6 +21,8 @@ MAX_BYTES = 2**18
 MAX_VALUES = 50_000  # with each alias written out
 _TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "seq", "map")}
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_HARD_SPACE = "\N{NO-BREAK SPACE}"  # from a web page; YAML takes it for a letter
+_USE_SPACES = "The file has a no-break space. Use plain spaces."
 
 
 class PlacedError(InputError):
@@ -141,6 +143,8 @@ class Value:
         for key_node, node in self.node.value:
             key = Value(key_node, self.file, "A key")
             name = key.text().replace("-", "_") if dashes else key.text()
+            if _HARD_SPACE in key_node.value and not key_node.style:
+                raise key.error(_USE_SPACES)
             if name in own:
                 raise key.error(f"The key {name[:60]!r} is given twice. Give it once.")
             own[name] = key, Value(node, self.file, f"`{key.text()[:60]}`")
@@ -181,5 +185,8 @@ def _fault(error: yaml.MarkedYAMLError) -> str:
     hint = "Check its indentation, and put text with : or other signs in single quotes."
     if "'\\t'" in cause:
         cause, hint = "it has a tab", "Use spaces."
-    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    mark = error.problem_mark
+    if mark and _HARD_SPACE in (mark.buffer or ""):
+        hint = _USE_SPACES
+    line = mark.line + 1 if mark else 1
     return f"line {line}: This is no valid YAML ({cause}). {hint}"

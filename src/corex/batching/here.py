@@ -1,6 +1,7 @@
 """A batch's runs, one after the other in this process."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -16,7 +17,6 @@ from corex.local import Here, LocalRunner, finish
 from corex.models.cache import resolve_device
 from corex.names import take_up_names
 from corex.paths import PathLike
-from corex.progress import RUNS_STAGE, Progress
 from corex.store import FORMAT, digest
 from corex.v1.batch_pb2 import Ledger
 from corex.v1.common_pb2 import Artifact
@@ -27,7 +27,7 @@ def batch_here(
     inputs: Inputs, folder: BatchFolder, store: PathLike | None, device: str
 ) -> dict[str, Any]:
     resolve_device(device)
-    here = Here(store, device, Progress(False))
+    here = Here(store, device, inputs.bars)
     runs = _LocalRuns(inputs, folder, here)
     folder.begin()
     table = finish(pipeline.conduct(runs, LocalRunner(here, ()))).documents
@@ -55,15 +55,14 @@ class _LocalRuns(pipeline.Runs[list[int]]):
         return missing
 
     async def perform(self, missing: Sequence[int]) -> None:
-        with self.inputs.bars.stage(RUNS_STAGE, len(missing) or None, "run") as bar:
-            for number in missing:
-                self.inputs.bars.say(f"Run {number + 1}: {title(self.entries[number].label)}")
-                self.folder.clear(number)
-                try:
-                    await pipeline.mending(lambda: self._perform(number))  # noqa: B023 (awaited)
-                except Exception as error:
-                    self._fail(number, error)
-                bar.update()
+        for number in missing:
+            label = self.entries[number].label
+            self.inputs.bars.say(f"Run {number + 1} of {len(self.entries)}: {title(label)}")
+            self.folder.clear(number)
+            try:
+                await pipeline.mending(partial(self._perform, number))
+            except Exception as error:
+                self._fail([number], error)
 
     async def ledger(self) -> Artifact:
         thresholds = self.inputs.plan.matrix.thresholds
@@ -81,8 +80,7 @@ class _LocalRuns(pipeline.Runs[list[int]]):
         try:
             network = self.inputs.network(model)
         except InputError as error:
-            for number in cells:
-                self._fail(number, error)
+            self._fail(list(cells), error)
             return
         shared = JobSettings(model_name=model, network=self.here.take(network.to_bytes()))
         take_up_names(shared, self.here.names)
@@ -94,7 +92,7 @@ class _LocalRuns(pipeline.Runs[list[int]]):
                     label.target, label.contrast or None, network.labels, network.logit_count
                 )
             except InputError as error:
-                self._fail(number, error)
+                self._fail([number], error)
             else:
                 settings.decision.CopyFrom(decision)
                 self.settings[number] = settings
@@ -109,10 +107,12 @@ class _LocalRuns(pipeline.Runs[list[int]]):
         self.folder.save(number, run, self._key(number), appraisal=figures)
         entry.appraisal.CopyFrom(appraisal)
 
-    def _fail(self, number: int, error: Exception) -> None:
-        self.entries[number].error = reason(error)
-        self.inputs.bars.say(f"Run {number + 1} failed. {reason(error)}")
-        self.folder.clear(number)
+    def _fail(self, numbers: Sequence[int], error: Exception) -> None:
+        more = f", and {len(numbers) - 1} more" * (len(numbers) > 1)
+        self.inputs.bars.say(f"Run {numbers[0] + 1} failed{more}. {reason(error)}")
+        for number in numbers:
+            self.entries[number].error = reason(error)
+            self.folder.clear(number)
 
     def _key(self, number: int) -> str:
         """A manifest has the digest of each image, and the settings have the network's."""
