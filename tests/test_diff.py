@@ -105,6 +105,7 @@ def test_another_input_size_is_matched_by_path_if_the_images_look_alike(red_run,
     found = corex.diff(red_run, corex.explain(toys.RedDetector(), others, **options)).result
     assert (found["matched_by"], found["rules"]["both"]) == (None, [])
     assert (found["images"]["shared"], found["images"]["models_differ"]) == (0, None)
+    assert found["unmatched"] == {"a": ["c0"], "b": ["c0"]}
     assert "cannot be matched" in found["notes"][0]
 
 

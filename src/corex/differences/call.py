@@ -38,7 +38,8 @@ def diff(a: Run | PathLike, b: Run | PathLike, *, store: PathLike | None = None)
     """How the reasons of two runs differ. No model is run. See docs/batches.md."""
     first, second = (Casebook(own.study(), own.store) for own in (Desk(a, store), Desk(b, store)))
     shared, comparable = shared_images(first, second), _same_decision(first, second)
-    matched_by, matches = _matches(first, second, shared)
+    named = named_concepts(first), named_concepts(second)
+    matched_by, matches = _matches(first, second, named, shared)
     names = {own.a: own.b for own in matches}
     reasons = Reasons(first, "a", names), Reasons(second, "b", {x: x for x in names.values()})
     # A rule for another decision is another rule, whatever its conditions.
@@ -58,6 +59,10 @@ def diff(a: Run | PathLike, b: Run | PathLike, *, store: PathLike | None = None)
         },
         "matched_by": matched_by,
         "matches": [own._asdict() for own in matches],
+        "unmatched": {
+            side: [name for name in concepts if name not in own.shared_names]
+            for side, concepts, own in zip("ab", named, reasons, strict=True)
+        },
         "rules": side_by_side(*rules),
         "concepts": side_by_side(*(own.concepts for own in reasons)),
         "relations": side_by_side(*(own.relations for own in reasons)),
@@ -82,8 +87,9 @@ def _same_decision(a: Casebook, b: Casebook) -> bool:
     return classes(a) == classes(b)
 
 
-def _matches(a: Casebook, b: Casebook, shared: Shared) -> tuple[str | None, list[Match]]:
-    named = named_concepts(a), named_concepts(b)
+def _matches(
+    a: Casebook, b: Casebook, named: tuple[list[str], list[str]], shared: Shared
+) -> tuple[str | None, list[Match]]:
     nodes = [{layer.node for layer in own.settings.layers} for own in (a, b)]
     if _same_model(a, b) and nodes[0] & nodes[1]:
         return "number", same_channels(a, b, *named)

@@ -23,14 +23,17 @@ def difference_lines(result: Document) -> Iterator[str]:
     )
     yield from _section("Settings that differ", settings)
     yield from _section("Rules", _sides(result["rules"]))
-    yield from _section("Concepts in the rules", _sides(result["concepts"]))
+    yield from _section("Concepts in the rules", _concepts(result["concepts"]))
     yield from _section("Relations in the rules", _sides(result["relations"]))
     yield from _section("Changed verdicts", map(_verdict, result["verdicts"] or ()))
     if result["shortcuts"]:
         shortcuts = _sides(result["shortcuts"], lambda own: f"{suspects(own)}. {own['reason']}")
         yield from _section("Shortcuts", shortcuts)
     scored = (own for own in result["matches"] if own["score"] is not None)
-    yield from _section("Matched concepts", map(_match, scored))
+    alone = (
+        f"No partner: {', '.join(x)} of {k.upper()}" for k, x in result["unmatched"].items() if x
+    )
+    yield from _section("Matched concepts", [*map(_match, scored), *alone])
     yield from _section("Images", _images(result["images"]))
 
 
@@ -49,6 +52,11 @@ def _sides(sides: Document, words: Callable[[Any], str] = str) -> Iterator[str]:
         yield f"In both: {first}" + f"  (in B: {second})" * (first != second)
     for side in "ab":
         yield from (f"Only in {side.upper()}: {words(own)}" for own in sides[f"only_{side}"])
+
+
+def _concepts(sides: Document) -> Iterator[str]:
+    lists = {key: [", ".join(own)] if own else [] for key, own in sides.items() if key != "both"}
+    return _sides(sides | lists)
 
 
 def _verdict(pair: Document) -> str:
