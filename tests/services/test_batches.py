@@ -11,6 +11,7 @@ from temporalio.worker import Replayer
 
 import corex
 from corex import errors
+from corex.batching.there import job_for
 from corex.v1 import gateway_pb2 as api
 from corex_services.jobs.batch_workflow import Audit, Conduct
 from tests import browsing, toys
@@ -109,9 +110,10 @@ def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, matrix):
     assert client.run(f"{again}-2").result["seconds"] == client.run(f"{id}-3").result["seconds"]
 
 
-def test_cancelling_a_batch_cancels_its_runs(client, matrix):
-    id = client.batch(**matrix(slow=True)).id
+def test_a_running_batch_is_joined_and_cancelling_it_cancels_its_runs(client, matrix):
+    id = client.batch(**(three := matrix(slow=True))).id
     under_way(client, f"{id}-1")
+    assert job_for(client, api.Batching(**three), earlier=id) == id
     assert client.cancel_job(id).state == CANCELLED
     assert [client.job(f"{id}-{number}").state for number in (1, 2, 3)] == [CANCELLED] * 3
 

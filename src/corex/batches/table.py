@@ -40,11 +40,11 @@ def tabulate(request: TabulateRequest, store: Store) -> TabulateResponse:
     if any(own.column not in FIGURES for own in ledger.thresholds) or not ledger.entries:
         raise InputError("The ledger has no run, or a threshold on no column. Check the request.")
     folders = folders_of([entry.label for entry in ledger.entries])
-    rows = [
+    rows: list[Row] = [
         {"run": number} | _row(entry, folder, ledger.thresholds)
         for number, (entry, folder) in enumerate(zip(ledger.entries, folders, strict=True), 1)
     ]
-    tally = Tally(**Counter[str](row["status"] for row in rows))
+    tally = Tally(**Counter(row["status"] for row in rows))
     result = {
         "format": FORMAT,
         "passed": tally.passed == len(rows),

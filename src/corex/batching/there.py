@@ -23,7 +23,7 @@ def batch_on(url: str, inputs: Inputs, folder: BatchFolder, device: str) -> dict
     inputs.listings  # noqa: B018 (bad input leaves an earlier table as it is)
     folder.begin()
     with Client(url) as client:
-        job = _job(client, _uploaded(client, inputs), folder.job)
+        job = job_for(client, _uploaded(client, inputs), folder.job)
         folder.begin(job)
         with waiting_for(job, client, inputs.bars):
             artifacts = client.finish(job, inputs.bars.show).artifacts
@@ -60,7 +60,7 @@ def _noting_refusal(entry: Batching.Model | Batching.Images) -> Iterator[None]:
         entry.id, entry.error = "", reason(error)[:_MAX_ERROR]
 
 
-def _job(client: Client, matrix: Batching, earlier: str) -> str:
+def job_for(client: Client, matrix: Batching, earlier: str) -> str:
     """The earlier job, if it is still at work on this very matrix. Ids go by content."""
     if earlier:
         with suppress(NotFoundError):
