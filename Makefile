@@ -13,7 +13,7 @@ demo: $(INSTALLED)
 	$(BIN)/corex demo
 
 test: $(TOOLS)
-	$(BIN)/pytest --ignore tests/deploy
+	$(BIN)/pytest
 
 test-deploy: $(TOOLS) $(DEPLOY_TOOLS)
 	$(BIN)/pytest tests/deploy

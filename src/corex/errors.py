@@ -61,6 +61,10 @@ class UnavailableError(CorexError):
     reason = "UNAVAILABLE"
 
 
+class StoreError(UnavailableError):
+    """The store is down or full."""
+
+
 class DeadlineError(CorexError):
     reason = "DEADLINE_EXCEEDED"
 

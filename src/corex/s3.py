@@ -12,7 +12,7 @@ import urllib3
 from minio import Minio
 from minio.error import MinioException, S3Error
 
-from corex.errors import InputError, UnavailableError
+from corex.errors import InputError, StoreError
 from corex.store import Entry, Store
 
 PART_BYTES = 16 * 2**20
@@ -98,11 +98,11 @@ class S3Store(Store):
             yield
         except S3Error as error:
             if error.code != harmless:
-                raise UnavailableError(
+                raise StoreError(
                     f"The store answered {error.code}. Check its bucket, keys and free space."
                 ) from error
         except (MinioException, urllib3.exceptions.HTTPError) as error:
-            raise UnavailableError(
+            raise StoreError(
                 f"The store cannot be reached ({type(error).__name__}). Check AWS_ENDPOINT_URL."
             ) from error
         except ValueError as error:  # the client's own checks of names

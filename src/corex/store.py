@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from cachetools import LRUCache, cached
 from google.protobuf.message import DecodeError, Message
 
-from corex.errors import InputError, MissingArtifactError, UnavailableError
+from corex.errors import InputError, MissingArtifactError, StoreError
 from corex.paths import PathLike
 from corex.v1.common_pb2 import Artifact
 
@@ -266,7 +266,7 @@ def _using_folder() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UnavailableError(
+        raise StoreError(
             f"The store's folder cannot be used ({error.strerror}). Check COREX_STORE."
         ) from error
 
@@ -289,6 +289,6 @@ def open_store(location: PathLike | None = None) -> Store:
     store = store_at(place)
     try:
         store.check()
-    except UnavailableError as error:
+    except StoreError as error:
         raise InputError(f"{place}: {error}") from error
     return store

@@ -25,15 +25,16 @@ ROOT = Path(__file__).parents[2]
 TOKEN, OTHER_TOKEN, SERVICE_TOKEN = "token-of-ci", "token-of-audit", "token-of-services"
 SLIM = ("relations", "induction", "verbalization", "gateway", "worker")
 _PORTS = iter(range(20_000 + os.getpid() % 20 * 500, 32_000))
+_SCRAPER = httpx2.Client(verify=False, limits=httpx2.Limits(max_keepalive_connections=0))
 _OURS = ("COREX_", "AWS_", "TEMPORAL_", "PYTHONPATH")
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=120, pause=0.05):
     """Its first true value. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -81,7 +82,7 @@ class Program:
 
 
 class Minio(Program):
-    def __init__(self, folder):
+    def __init__(self, folder, under=()):
         address = f"127.0.0.1:{free_port()}"
         self.variables = {
             "AWS_ENDPOINT_URL": f"http://{address}",
@@ -94,7 +95,7 @@ class Minio(Program):
             "MINIO_UPDATE": "off",
             "MINIO_BROWSER": "off",
         }
-        command = [program("minio"), "server", folder / "minio", "--address", address]
+        command = [*under, program("minio"), "server", folder / "minio", "--address", address]
         super().__init__(
             [*command, "--certs-dir", folder / "certs"], settings, folder / "minio.log"
         )
@@ -123,8 +124,9 @@ class Temporal(Program):
 class Corex(Program):
     """`corex serve` or `corex service NAME`. After a restart it has the same ports."""
 
-    def __init__(self, name, environment, log, *options, python=sys.executable):
-        command = [python, "-m", "corex", *([name] if name == "serve" else ["service", name])]
+    def __init__(self, name, environment, log, *options, python=sys.executable, under=()):
+        command = [*under, python, "-m", "corex"]
+        command += [name] if name == "serve" else ["service", name]
         ports = ["port", "health-port", "metrics-port"]
         ports += ["grpc-port"] * (name in ("serve", "gateway"))
         self.ports = {port: free_port() for port in ports}
@@ -155,7 +157,7 @@ class Corex(Program):
     def metric(self, name, **labels):
         token = self.environment.get("COREX_METRICS_TOKEN")
         url = f"http://127.0.0.1:{self.ports['metrics-port']}/metrics"
-        text = httpx2.get(url, headers=bearer(token), verify=False).raise_for_status().text
+        text = _SCRAPER.get(url, headers=bearer(token)).raise_for_status().text
         samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
         return sum(
             s.value for s in samples if s.name == name and labels.items() <= s.labels.items()

@@ -62,6 +62,12 @@ def gateway(request):
 
 
 @pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
 def client(gateway):
     with corex.Client(gateway.url, cluster.TOKEN) as client:
         yield client

@@ -72,25 +72,27 @@ def test_shards_go_to_every_replica_and_the_history_replays(
     asyncio.run(Replayer(workflows=[Explain]).replay_workflow(recorded))
 
 
+def test_a_replica_that_comes_up_mid_job_gets_work(client, deployment, start_job):
+    first, added = deployment.parts["crp"], deployment.parts["crp1"]
+    added.kill()
+    id = start_job(client, size=160, copies=80, concepts=240)
+    next(job for job in client.watch(id) if job.progress.stage == "concepts")
+    until(lambda: first.metric("corex_work_in_flight"))
+    first.process.send_signal(signal.SIGSTOP)  # so that the job outlasts the other's start
+    try:
+        added.start(), added.ready()
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    added.until(lambda: images(added))
+    client.cancel_job(id)
+    added.until(lambda: added.records(method="FindConcepts", job_id=id))
+
+
 def test_bad_input_is_not_retried(client, start_job, with_workflow):
     id = start_job(client, layer="fc")
     with pytest.raises(errors.InputError):
         client.wait(id)
     assert set(attempts(with_workflow(id, history).events)) == {1}
-
-
-@pytest.mark.parametrize("name", ["crp", "worker"])
-def test_a_job_outlives_a_killed_process(name, client, deployment, start_job, with_workflow):
-    replicas, id = [deployment.parts["crp"], deployment.parts["crp1"]], start_job(client, size=512)
-    next(job for job in client.watch(id) if job.progress.stage == "concepts")
-    busy = until(lambda: [crp for crp in replicas if crp.metric("corex_work_in_flight")])
-    victim = busy[0] if name == "crp" else deployment.worker
-    victim.kill()
-    assert client.job(id).state == api.JOB_STATE_RUNNING
-    victim.start()
-    assert [rule["text"] for rule in client.wait(id).rules] == RULES
-    assert max(attempts(with_workflow(id, history).events)) > 1
-    victim.ready()
 
 
 def test_jobs_wait_for_a_worker_and_can_be_stopped_without_one(

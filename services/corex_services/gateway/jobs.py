@@ -6,12 +6,14 @@ import logging
 import time
 import uuid
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from corex.errors import (
     ConflictError,
     MissingArtifactError,
     NoResultError,
     StoppedError,
+    StoreError,
     UnavailableError,
 )
 from corex.names import take_up_names
@@ -115,8 +117,7 @@ class Jobs:
 
     async def delete_job(self, request: api.DeleteJobRequest) -> api.DeleteJobResponse:
         job = await self._get(request.id)
-        runs = await self._stop(job)
-        # Its outcome waits for the sweep, or a call that holds the record would start it again.
+        runs = await self._stop(job, StoreError)  # a full store takes no outcome
         await in_window(runs, self.jobs.remove, RECORDS_AT_ONCE)
         await self.jobs.remove(job)
         log.info("job deleted")
@@ -186,24 +187,23 @@ class Jobs:
         logs.current()["job_id"] = id
         return job
 
-    async def _stop(self, job: JobRecord) -> list[JobRecord]:
+    async def _stop(self, job: JobRecord, *harmless: type[Exception]) -> list[JobRecord]:
         """And with a batch all of its runs, which it gives."""
-        await self._stop_one(job)
-        if job.batch_uid:
-            await self.engine.stop(job)  # its turn may have come just before it was settled
+
+        async def stop(own: JobRecord) -> None:
+            if await self.outcomes.find(own.uid):
+                return
+            with suppress(*harmless):
+                # In this order, so that no job is shown as cancelled while it runs on.
+                await self.engine.stop(own)
+                await self.outcomes.settle(own.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
+                if own is job and job.batch_uid:
+                    await self.engine.stop(job)  # its turn may have come just before that
+
+        await stop(job)
         runs = await recorded_runs(job, self.jobs)
-
-        async def stop_run(run: JobRecord) -> None:
-            if not await self.outcomes.find(run.uid):
-                await self._stop_one(run)
-
-        await in_window(runs, stop_run, RECORDS_AT_ONCE)
+        await in_window(runs, stop, RECORDS_AT_ONCE)
         return runs
-
-    async def _stop_one(self, job: JobRecord) -> None:
-        # In this order, so that no job is shown as cancelled while it runs on.
-        await self.engine.stop(job)
-        await self.outcomes.settle(job.uid, JobOutcome(state=api.JOB_STATE_CANCELLED))
 
     async def _listed(self, job: JobRecord) -> api.JobInfo:
         """Without a state, if that cannot be known now. The jobs that have ended still show."""
@@ -211,6 +211,10 @@ class Jobs:
             return await self.info(job)
         except UnavailableError:
             return job.info
+
+    async def exists(self, job: JobRecord) -> bool:
+        found = await self.jobs.find(job.info.id)
+        return found is not None and found.uid == job.uid
 
     async def info(self, job: JobRecord) -> api.JobInfo:
         info = copy.deepcopy(job.info)
@@ -249,6 +253,8 @@ class Jobs:
                 return state
             if job.batch_uid:
                 return await self._waiting(job)
+            if not await self.exists(job):
+                raise StoppedError("The job was deleted.")
             order = await asyncio.to_thread(self.store.get_message, job.order, Order)
         except (StoppedError, MissingArtifactError) as error:
             return await self.outcomes.settle(job.uid, failed(error))

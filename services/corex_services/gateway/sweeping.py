@@ -11,7 +11,7 @@ import re
 import uuid
 from contextlib import suppress
 
-from corex.errors import CorexError, UnavailableError
+from corex.errors import CorexError, StoreError
 from corex.store import OBJECTS, RESULTS, Entry
 from corex.v1.records_pb2 import JobRecord
 from corex_services.gateway.jobs import Jobs
@@ -45,7 +45,7 @@ class Sweeper:
     async def order(self) -> None:
         self._ordered.set()
         # For whichever gateway lives to sweep. A full store takes no note, and needs it the most.
-        with suppress(UnavailableError):
+        with suppress(StoreError):
             await asyncio.to_thread(self.store.write, f"{ORDERS}/{uuid.uuid4().hex}", b"")
 
     async def keep_sweeping(self) -> None:
@@ -96,10 +96,7 @@ class Sweeper:
                 await asyncio.sleep(min(self.grace, LOOK_SECONDS))
 
     async def _runs(self, job: JobRecord) -> bool:
-        # Its record first, since looking at a deleted job that has no outcome would start it.
-        if job != await self.jobs.jobs.find(job.info.id):
-            return False
-        return not (await self.jobs.info(job)).HasField("end_time")
+        return await self.jobs.exists(job) and not (await self.jobs.info(job)).HasField("end_time")
 
     async def _named_by(self, result: str) -> set[str]:
         """A message has its digests as plain text, so any kind of response can be read."""

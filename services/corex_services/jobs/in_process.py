@@ -62,9 +62,11 @@ class InProcessEngine:
         return progress
 
     async def stop(self, job: JobRecord) -> None:
-        await self.outcomes.settle(job.uid, JobOutcome(state=JOB_STATE_CANCELLED))
-        if running := self._own(job):
-            await _cancel([running.task])
+        try:
+            await self.outcomes.settle(job.uid, JobOutcome(state=JOB_STATE_CANCELLED))
+        finally:
+            if running := self._own(job):
+                await _cancel([running.task])
 
     async def aclose(self) -> None:
         """This settles nothing, so the next start resumes these jobs."""

@@ -56,7 +56,7 @@ class Caller:
         return await self._lines[stage.service].call(stage, request, urgent)
 
     def problem(self, service: str) -> str:
-        """Why it has admitted no call lately, unless it was only busy."""
+        """Why its last call came to nothing and will be tried again, unless it was only busy."""
         return self._lines[service].problem
 
     async def aclose(self) -> None:
@@ -91,7 +91,9 @@ class _Line:
             (response,) = [response async for response in call]
             return response
         except grpc.aio.AioRpcError as error:
-            raise self._error(error) from error
+            if isinstance(failure := self._error(error), UnavailableError):
+                self.problem = str(failure)
+            raise failure from error
         finally:
             call.cancel()
             self.running -= not urgent

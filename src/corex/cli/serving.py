@@ -43,6 +43,9 @@ def service(name: str, **options: Any) -> None:
 def _start(name: str, options: dict[str, Any]) -> None:
     output = sys.stdout
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its core writes lines that are no JSON
+    if name != "serve":
+        # torch's idle threads would spin for milliseconds, on cores that other parts share.
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     with working():
         from corex_services.main import Options, start
 

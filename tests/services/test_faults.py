@@ -1,0 +1,201 @@
+"""Killed processes, full disks and damaged artifacts never change a result."""
+
+import shutil
+import subprocess
+import sys
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import corex
+from corex import errors
+from corex.stages import SERVICES
+from corex.store import OBJECTS, RESULTS, digest
+from corex.v1 import gateway_pb2 as api
+from tests import toys
+from tests.services import cluster
+from tests.services.cluster import TOKEN, until
+from tests.test_cli import MODEL
+from tests.test_store import without_timings
+
+SIZE = 128
+DECISION = {"target": "yes", "contrast": "no"}
+
+
+@pytest.fixture
+def gateway(deployment):
+    return deployment.gateway
+
+
+@pytest.fixture(scope="module")
+def undisturbed(votes, tmp_path_factory):
+    store = tmp_path_factory.mktemp("store")
+    run = corex.explain(toys.Vote(), votes, size=SIZE, store=store, **DECISION)
+    assert len(run.rules) > 1 or len(run.rules[0]["literals"]) > 1
+    return run
+
+
+@pytest.fixture
+def start_vote(undisturbed, votes):
+    def start(client):
+        model = client.upload_model(undisturbed.network_bytes(), name="Vote")
+        return client.create_job(model.id, client.upload_dataset(votes).id, **DECISION).id
+
+    return start
+
+
+def findings(run):
+    """The count of tries is a store's own."""
+    return without_timings(run) | {"tries": None}
+
+
+def forget(store, stages=""):
+    for entry in list(store.entries(RESULTS)):
+        if entry.name.startswith(stages):
+            store.delete(f"{RESULTS}/{entry.name}")
+
+
+@pytest.mark.parametrize("name", [*SERVICES, "worker", "gateway", "minio", "temporal"])
+def test_a_job_outlives_sigkill(
+    name, request, client, deployment, start_vote, store_of, undisturbed
+):
+    parts = deployment.parts
+    victims = [part for label, part in parts.items() if label.rstrip("1") == name]
+    victims = victims or [request.getfixturevalue(name)]
+    # A service dies in one of its own calls, and all else while crp is at work.
+    working = victims if name in SERVICES else [parts["crp"], parts["crp1"]]
+    until(lambda: not any(part.metric("corex_work_in_flight") for part in parts.values()))
+    forget(store_of(deployment.gateway))
+    id = start_vote(client)
+    if name not in SERVICES or name == "crp":
+        next(job for job in client.watch(id) if job.progress.stage == "concepts")
+    until(lambda: any(part.metric("corex_work_in_flight") for part in working), pause=0.002)
+    for victim in victims:
+        victim.kill()
+    assert not deployment.worker.records(message="job ended", job_id=id)
+    for victim in victims:
+        victim.start()
+    assert findings(client.wait(id)) == findings(undisturbed)
+    for part in parts.values():
+        part.ready()
+
+
+def test_a_damaged_artifact_is_made_anew_or_named(
+    client, gateway, start_vote, store_of, undisturbed
+):
+    def damage(key):
+        data = bytearray(store.read(key))
+        data[len(data) // 2] ^= 1
+        store.write(key, bytes(data))
+
+    store, id = store_of(gateway), start_vote(client)
+    evidence = client.wait(id).archive().artifacts
+    for artifact in (evidence[-1], evidence[6], evidence[3]):  # facts, frames and examples
+        damage(f"{OBJECTS}/{artifact.digest}")
+    forget(store, ("induce", "verbalize", "plan_verification"))
+    for entry in list(store.entries(RESULTS)):
+        if entry.name.startswith("judge"):
+            damage(f"{RESULTS}/{entry.name}")
+    assert findings(client.wait(start_vote(client))) == findings(undisturbed)
+
+    damage(f"{OBJECTS}/{digest(client.artifact(id, 'report.html'))}")
+    with pytest.raises(errors.MissingArtifactError, match="missing or damaged"):
+        client.wait(id)
+    assert client.wait(start_vote(client)).report == client.wait(id).report
+
+
+def test_a_damaged_record_is_named_and_hides_no_other(client, gateway, start_job, store_of):
+    store, known = store_of(gateway), {job.id for job in client.jobs()}
+    until(lambda: all(job.HasField("end_time") for job in client.jobs()))
+    outcomes = set(store.entries("records/outcomes"))
+    id = client.finish(start_job(client)).id
+    (outcome,) = set(store.entries("records/outcomes")) - outcomes
+    key = f"records/outcomes/{outcome.name}"
+    store.write(key, store.read(key).replace(b"c0", b"c1"))
+    with pytest.raises(errors.MissingArtifactError, match=f"{key} is damaged"):
+        client.wait(id)
+    assert next(client.jobs()).state == api.JOB_STATE_FAILED
+
+    store.write(key := f"records/jobs/{digest(id.encode())}", b"")
+    with pytest.raises(errors.MissingArtifactError, match=f"{key} is damaged"):
+        client.job(id)
+    assert {job.id for job in client.jobs()} == known
+    store.delete(key)
+
+
+class SmallDisk(cluster.Program):
+    """A real file system at `folder`, which only the programs that run `under` it see."""
+
+    def __init__(self, folder, megabytes):
+        folder.mkdir()
+        mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o "size=$1m" none "$0" && $2']
+        mount += [folder, str(megabytes)]
+        if not shutil.which("unshare") or subprocess.run([*mount, "true"]).returncode:
+            pytest.skip("this system lets no user mount a tmpfs")
+        super().__init__([*mount, "exec sleep 3600"], {}, folder.with_suffix(".log"))
+        pid = self.process.pid
+        self.until(lambda: str(folder) in Path(f"/proc/{pid}/mounts").read_text())
+        self.under = ["nsenter", f"--target={pid}", "-U", "-m", "--preserve-credentials"]
+        self.path = Path(f"/proc/{pid}/root{folder}")
+        self.filler = self.path / "filler"
+
+    def fill(self, but=0):
+        with self.filler.open("ab", buffering=0) as stream:
+            with suppress(OSError):
+                while True:
+                    stream.write(bytes(2**16))
+            stream.truncate(stream.tell() - but)
+
+
+@pytest.mark.parametrize("full", ["store", "run"])
+def test_a_command_on_a_full_disk_says_so_and_loses_nothing(
+    full, stack, squares, red_run, tmp_path
+):
+    def explain():
+        command = [*disk.under, sys.executable, "-m", "corex", "explain", "--model", MODEL]
+        command += ["--images", squares, "--target=red", "--contrast=plain"]
+        return subprocess.run([*command, "--out", tmp_path / "run"], capture_output=True, text=True)
+
+    disk = stack.enter_context(SmallDisk(tmp_path / full, 8))
+    out = disk.path if full == "run" else tmp_path / "run"
+    shutil.copytree(red_run, out, dirs_exist_ok=True)
+    earlier = {file.name: file.read_bytes() for file in red_run.iterdir()}
+    disk.fill(but=200_000)
+    stopped = explain()
+    assert (stopped.returncode, "Traceback" in stopped.stderr) == (1, False)
+    assert "No space left on device" in stopped.stderr.splitlines()[-1]
+    disk.filler.unlink()
+    assert {file.name: file.read_bytes() for file in out.iterdir()} == earlier
+    assert explain().returncode == 0
+    assert corex.Run.load(out).rules == corex.Run.load(red_run).rules
+
+
+@pytest.mark.parametrize("backend", ["folder", "minio"])
+def test_a_job_on_a_full_store_says_so_and_goes_on_when_there_is_room(
+    backend, stack, start_vote, temporal, undisturbed, tmp_path
+):
+    disk = stack.enter_context(SmallDisk(tmp_path / "minio", 64))
+    settings, cause = cluster.settings_for(tmp_path / "minio/store"), "No space left on device"
+    if backend == "minio":
+        minio, cause = stack.enter_context(cluster.Minio(tmp_path, disk.under)), "StorageFull"
+        settings |= minio.variables | {
+            "COREX_STORE": "s3://full",
+            "COREX_TEMPORAL_ADDRESS": temporal.address,
+            "TEMPORAL_NAMESPACE": "other",
+        }
+    settings["COREX_GRACE_SECONDS"] = 1
+    server = cluster.Corex("serve", settings, tmp_path / "log", under=disk.under)
+    client = corex.Client(stack.enter_context(server).ready().url, TOKEN, patience=0)
+    id, unwanted = start_vote(client), start_vote(client)
+    next(job for job in client.watch(id) if job.progress.stage == "concepts")
+    disk.fill()
+    next(job for job in client.watch(id) if cause in job.progress.problem)
+    with pytest.raises(errors.UnavailableError, match=cause):
+        client.upload_table(f"name\n{uuid.uuid4()}".encode())
+    disk.fill()
+    client.delete_job(unwanted)
+    disk.filler.unlink()
+    assert findings(client.wait(id)) == findings(undisturbed)
+    assert [job.id for job in client.jobs()] == [id]
