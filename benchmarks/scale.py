@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, aclosing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import httpx2
@@ -27,18 +28,22 @@ from corex import stages
 from corex.demo.faces import draw_faces
 from corex.demo.job import save_faces
 from corex.host import Host
+from corex.induction.examples import Examples
 from corex.models.loading import ModelOptions, load_network
 from corex.settings import Settings
 from corex.store import OBJECTS, RESULTS, open_store
 from corex.v1.crp_pb2 import FindConceptsRequest
 from corex.v1.gateway_pb2 import JOB_STATE_SUCCEEDED
+from corex.v1.induction_pb2 import Evidence
 from corex.v1.inference_pb2 import DecodeRequest
 from corex_services.stages.caller import Caller, Endpoint
 from tests.services import cluster
+from tests.services.calls import Stub
 
 SHARDS, SHARD_IMAGES, ROUNDS = 10, 6, 3
 SIZES = (1_000, 10_000)
 JOBS, JOB_IMAGES, POLLS_A_SECOND = 50, 100, 25
+COPIES = (25, 100)
 FACES = {"target": "face", "contrast": "picasso"}
 _drawn = itertools.count(1)
 
@@ -204,6 +209,24 @@ def costs(scratch):
         for name, part in parts.items():
             milliseconds = (after[name] - before[name]) / count * 1e3
             print(f"{name}: {milliseconds:.1f} core-ms an image, {peak_megabytes(part):.0f} MB")
+        evidence = store.get_message(run.archive().study.evidence, Evidence)
+        for copies in COPIES:
+            request = repeated(evidence, copies, store) | {"settings": run.settings.learner}
+            seconds, answer = timed(Stub(parts["induction"]), "Induce", timeout=900, **request)
+            print(
+                f"learning from {copies * count} images: {seconds:.0f} s, "
+                f"{peak_megabytes(parts['induction']):.0f} MB, cut short: {answer.theory.partial}"
+            )
+
+
+def repeated(evidence, copies, store):
+    """A run's facts many times over, as those of other images."""
+    once = Examples.load(store, evidence.examples)
+    count = len(once.path)
+    number, many = np.arange(copies * count), once.select(np.tile(np.arange(count), copies))
+    shard = many.shard + number // count * len(evidence.facts)
+    examples = replace(many, shard=shard, content=number, group=number).save(store)
+    return {"examples": examples, "facts": list(evidence.facts) * copies}
 
 
 if __name__ == "__main__":

@@ -57,7 +57,9 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
     first = client.finish(client.create_job(model, images, target="red").id).id
     kept = client.finish(client.relearn(first, forbid="c1").id).id
     on_table = client.finish(client.rules(table, predictions="said").id).id
-    files = [(id, name) for id in (kept, on_table) for name in client.job(id).artifacts]
+    matrix = {"models": [{"id": model}], "datasets": [{"id": images}], "pairs": [{"target": "red"}]}
+    batch = client.finish(client.batch(**matrix, common={"seed": 1}).id).id
+    files = [(id, name) for id in (kept, on_table, batch, f"{batch}-1") for name in client.job(id).artifacts]
     contents, ours = [client.artifact(*file) for file in files], stored(store)
     other_images = client.upload_dataset(toys.draw_squares(tmp_path / "other", 40, seed=1)).id
     other = client.finish(client.create_job(model, other_images, target="red").id).id
@@ -85,7 +87,7 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
     for follow_up in (client.ablate(kept), client.verify(kept), client.relearn(kept, mask="c2")):
         client.finish(follow_up.id)
 
-    for job in list(client.jobs()):
+    for job in [job for job in client.jobs() if not job.batch]:
         client.delete_job(job.id)
     assert swept(server, store) == stored(store, RESULTS) == stored(store, OUTCOMES) == {}
 

@@ -12,8 +12,9 @@ import pytest
 import corex
 from corex import errors
 from corex.stages import SERVICES
-from corex.store import OBJECTS, RESULTS, digest
+from corex.store import OBJECTS, RESULTS, digest, open_store
 from corex.v1 import gateway_pb2 as api
+from corex.v1.records_pb2 import JobRecord
 from tests import toys
 from tests.services import cluster
 from tests.services.cluster import TOKEN, until
@@ -49,6 +50,10 @@ def start_vote(undisturbed, votes):
 def findings(run):
     """The count of tries is a store's own."""
     return without_timings(run) | {"tries": None}
+
+
+def key_of(job):
+    return f"records/jobs/{digest(job.encode())}"
 
 
 def forget(store, stages=""):
@@ -118,7 +123,7 @@ def test_a_damaged_record_is_named_and_hides_no_other(client, gateway, start_job
         client.wait(id)
     assert next(client.jobs()).state == api.JOB_STATE_FAILED
 
-    store.write(key := f"records/jobs/{digest(id.encode())}", b"")
+    store.write(key := key_of(id), b"")
     with pytest.raises(errors.MissingArtifactError, match=f"{key} is damaged"):
         client.job(id)
     assert {job.id for job in client.jobs()} == known
@@ -199,3 +204,23 @@ def test_a_job_on_a_full_store_says_so_and_goes_on_when_there_is_room(
     disk.filler.unlink()
     assert findings(client.wait(id)) == findings(undisturbed)
     assert [job.id for job in client.jobs()] == [id]
+
+
+def test_records_and_objects_are_a_whole_backup(
+    stack, client, gateway, start_job, start_vote, store_of, undisturbed, tmp_path
+):
+    finished, store = start_job(client), store_of(gateway)
+    run, copy = client.wait(finished), open_store(tmp_path / "backup")
+    forget(store)
+    running = start_vote(client)
+    for folder in ("records", OBJECTS):
+        for entry in list(store.entries(folder)):
+            copy.write(f"{folder}/{entry.name}", store.read(f"{folder}/{entry.name}"))
+    client.cancel_job(running)
+    # In case it has ended before the copy was made.
+    copy.delete(f"records/outcomes/{JobRecord.FromString(copy.read(key_of(running))).uid}")
+    server = cluster.Corex("serve", cluster.settings_for(tmp_path / "backup"), tmp_path / "log")
+    restored = corex.Client(stack.enter_context(server).ready().url, TOKEN)
+    assert restored.wait(finished) == run
+    assert restored.why(finished, "red/1.png").model
+    assert findings(restored.wait(running)) == findings(undisturbed)
