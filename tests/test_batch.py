@@ -71,6 +71,38 @@ def edit(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
+def test_two_checkouts_of_one_package_are_two_models(tmp_path):
+    for name in ("red", "green"):
+        (tmp_path / name / "src").mkdir(parents=True)
+        (tmp_path / name / "src/net.py").write_text(
+            f"from tests.batch_models import {name} as make"
+        )
+        (tmp_path / name / "model.py").write_text(
+            "import sys\nsys.path.insert(0, __file__.removesuffix('model.py') + 'src/../src')\n"
+            "from net import make"
+        )
+    file = workspace(tmp_path, SMALL, images=24)
+    edit(file, SMALL.splitlines()[1], "models: {a: red/model.py:make, b: green/model.py:make}")
+    table = corex.batch(file, out=tmp_path / "out").table
+    assert (table.model_accuracy == 1).tolist() == [True, True, False, False]
+
+
+def test_unreadable_files_are_counted_and_can_close_the_gate(small, tmp_path):
+    (tmp_path / "one/red/1.png").write_bytes((tmp_path / "one/red/1.png").read_bytes()[:90])
+    (tmp_path / "one/red/3.png").write_bytes(b"")
+    edit(tmp_path / "batch.yaml", "common:", "thresholds: {skipped: {max: 0}}\ncommon:")
+    batch = small()
+    assert (batch.table.skipped.tolist(), batch.exit_code) == ([2, 0], 3)
+    assert "2 unreadable file(s) skipped" in repr(batch)
+    assert "Skipped 2 unreadable files" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_folder_cannot_be_its_own_held_out_one(small, tmp_path):
+    edit(tmp_path / "batch.yaml", "[one, two]", "[{images: one, holdout_images: two/../one}]")
+    with pytest.raises(corex.InputError, match="is also the held-out folder"):
+        small()
+
+
 def test_it_goes_on_past_failed_runs_and_holds_the_rest_to_the_thresholds(done):
     table = done.table
     assert table.status.tolist() == [

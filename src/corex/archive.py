@@ -83,5 +83,6 @@ class _Sink(io.RawIOBase):
 
 def _damaged(source: Path, cause: str) -> InputError:
     return InputError(
-        f"{source} is missing or damaged ({cause}). Copy the whole folder of the run."
+        f"{source} is missing or damaged ({cause}). Copy the whole folder of the run. "
+        "A batch saves it only with `keep: all`."
     )

@@ -80,7 +80,7 @@ tests:
     input_series:
       - {series: 'corex_calls_total{service="gateway",method="GetJob",outcome="OK"}', values: 0+99x60}
       - {series: 'corex_calls_total{service="gateway",method="Sweep",outcome="UNAVAILABLE"}', values: 1+1x45}
-      - {series: 'corex_calls_total{service="gateway",method="Sweep",outcome="OK"}', values: 1x45 2x15}
+      - {series: 'corex_calls_total{service="gateway",method="Sweep",outcome="OK"}', values: 0x45 1x15}
     promql_expr_test:
       - {eval_time: 20m, expr: *firing, exp_samples: []}
       - {eval_time: 40m, expr: *firing, exp_samples: [{labels: '{alertname="CorexSweepsFail"}', value: 1}]}

@@ -12,6 +12,7 @@ from temporalio.worker import Replayer
 import corex
 from corex import errors
 from corex.batching.there import job_for
+from corex.store import digest
 from corex.v1 import gateway_pb2 as api
 from corex_services.jobs.batch_workflow import Audit, Conduct
 from tests import browsing, toys
@@ -108,6 +109,16 @@ def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, matrix):
     again = client.batch(**three, earlier=id, exclude=[{"model": three["models"][0]["id"]}]).id
     assert [row["status"] for row in rows(client, again)] == ["passed", "passed"]
     assert client.run(f"{again}-2").result["seconds"] == client.run(f"{id}-3").result["seconds"]
+
+
+def test_a_run_with_a_damaged_file_is_not_taken_over(client, gateway, matrix, store_of):
+    id = client.finish(client.batch(**(three := matrix())).id).id
+    report = client.artifact(f"{id}-1", "report.html")
+    store_of(gateway).write(f"objects/{digest(report)}", b"damaged")
+    with pytest.raises(errors.MissingArtifactError):
+        client.run(f"{id}-1")
+    again = client.finish(client.batch(**three, earlier=id).id).id
+    assert client.run(f"{again}-1").report.encode() == report
 
 
 def test_a_running_batch_is_joined_and_cancelling_it_cancels_its_runs(client, matrix):

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import time
 import uuid
 
 import pytest
@@ -11,11 +12,14 @@ import corex
 from corex import errors
 from corex.store import OBJECTS, RESULTS, open_store
 from corex.v1 import gateway_pb2 as api
+from corex.v1.common_pb2 import Files
 from corex.v1.crp_pb2 import FindConceptsResponse
-from corex_services.gateway.jobs import Jobs
+from corex.v1.records_pb2 import DatasetRecord, JobRecord
+from corex_services.gateway.jobs import CREATION_SECONDS, Jobs
 from corex_services.gateway.sweeping import ORDERS, Sweeper
 from corex_services.gateway.uploads import Uploads
-from corex_services.jobs.outcomes import OUTCOMES
+from corex_services.jobs.in_process import InProcessEngine
+from corex_services.jobs.outcomes import OUTCOMES, Outcomes
 from corex_services.shell import logs
 from tests import toys
 from tests.services import cluster
@@ -59,7 +63,11 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
     on_table = client.finish(client.rules(table, predictions="said").id).id
     matrix = {"models": [{"id": model}], "datasets": [{"id": images}], "pairs": [{"target": "red"}]}
     batch = client.finish(client.batch(**matrix, common={"seed": 1}).id).id
-    files = [(id, name) for id in (kept, on_table, batch, f"{batch}-1") for name in client.job(id).artifacts]
+    files = [
+        (id, name)
+        for id in (kept, on_table, batch, f"{batch}-1")
+        for name in client.job(id).artifacts
+    ]
     contents, ours = [client.artifact(*file) for file in files], stored(store)
     other_images = client.upload_dataset(toys.draw_squares(tmp_path / "other", 40, seed=1)).id
     other = client.finish(client.create_job(model, other_images, target="red").id).id
@@ -127,7 +135,7 @@ class Interrupted(Sweeper):
 
     def __init__(self, store, first=lambda: None, second=lambda: None):
         uploads = Uploads(store, None, api.Limits(upload_bytes=10_000), 1)
-        super().__init__(Jobs(uploads, None, asyncio.Event()))
+        super().__init__(Jobs(uploads, InProcessEngine(None, Outcomes(store)), asyncio.Event()))
         self.events = [first, second]
 
     async def _outwait(self):
@@ -187,3 +195,23 @@ def test_nothing_is_freed_while_a_record_is_damaged():
     with pytest.raises(errors.MissingArtifactError, match=f"records/tables/{name} is damaged"):
         asyncio.run(sweeper.sweep())
     assert list(stored(store).values()) == [len(TABLE)]
+
+
+def test_nothing_is_freed_while_the_list_of_a_data_sets_files_is_lost():
+    store = open_store()
+    sweeper, pack = Interrupted(store), store.put(b"images")
+    files = store.put_message(Files(shards=[{"packs": [pack]}]))
+    asyncio.run(sweeper.jobs.uploads.datasets.add(DatasetRecord(info={"id": "d"}, files=files)))
+    store.write(f"{OBJECTS}/{files.digest}", b"damaged")
+    with pytest.raises(errors.MissingArtifactError, match="until the dataset d is restored"):
+        asyncio.run(sweeper.sweep())
+    assert store.has(pack)
+
+
+@pytest.mark.parametrize(
+    ("age", "state"), [(0, api.JOB_STATE_QUEUED), (2 * CREATION_SECONDS, api.JOB_STATE_CANCELLED)]
+)
+def test_a_run_whose_batch_was_never_recorded_does_not_wait_for_ever(age, state):
+    info = {"id": "b-1", "batch": "b", "create_time": {"seconds": int(time.time() - age)}}
+    run = JobRecord(info=info, uid="1" * 32, batch_uid="2" * 32)
+    assert asyncio.run(Interrupted(open_store()).jobs.info(run)).state == state

@@ -9,4 +9,4 @@ spec:
           args: [induction, --port=50051]
           resources:
             requests: {cpu: 500m, memory: 1Gi}
-            limits: {cpu: 2, memory: 4Gi}
+            limits: {cpu: 2, memory: 12Gi}

@@ -1,14 +1,17 @@
 """A batch's runs, each with the record of an ordinary job."""
 
 import asyncio
+from contextlib import suppress
+from importlib.metadata import version
 
 from corex.batches.matrix import at_once, cells_of
-from corex.errors import ConflictError, InputError
+from corex.errors import ConflictError, InputError, MissingArtifactError
 from corex.v1 import gateway_pb2 as api
 from corex.v1.batch_pb2 import BatchOrder
 from corex.v1.job_pb2 import Order
-from corex.v1.records_pb2 import JobRecord
+from corex.v1.records_pb2 import JobOutcome, JobRecord
 from corex_services.gateway.catalog import Catalog
+from corex_services.gateway.marking import artifacts_in
 from corex_services.gateway.orders import check_request_id, order_for
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.batches import RECORDS_AT_ONCE, Bookkeeper, run_of, runs_of
@@ -26,6 +29,7 @@ class NewBatch:
         self.request, self.uploads, self.jobs = request, uploads, jobs
         self.store, self.outcomes = uploads.store, Outcomes(uploads.store)
         self._infos: dict[int, api.JobInfo] = {}
+        self._version = version("corex-xai")
 
     async def plan(self) -> Order:
         """A run that does not fit its model, or a limit, is a failed row and refuses no other."""
@@ -52,7 +56,8 @@ class NewBatch:
             except InputError as error:
                 run.error = failure(error).message
                 return
-            own.appraise, own.settings.model_name = True, run.label.model
+            own.appraise, own.version = True, self._version
+            own.settings.model_name = run.label.model
             run.order.CopyFrom(await asyncio.to_thread(self.store.put_message, own))
             self._infos[number] = api.JobInfo(
                 id=request.request_id,
@@ -73,8 +78,8 @@ class NewBatch:
         known = {run.order.digest: run.uid for run in await recorded_runs(earlier, self.jobs)}
 
         async def inherit_run(run: JobRecord) -> None:
-            outcome = await self.outcomes.find(known[run.order.digest])
-            if outcome and outcome.state == api.JOB_STATE_SUCCEEDED:
+            outcome = await self.outcomes.find(known[run.order.digest]) or JobOutcome()
+            if await asyncio.to_thread(self._is_whole_success, outcome):
                 outcome.ClearField("end_time")
                 await self.outcomes.overwrite(run.uid, outcome)
 
@@ -96,6 +101,13 @@ class NewBatch:
             await self.jobs.add(runs[number])
 
         await in_window(list(runs), record_run, RECORDS_AT_ONCE)
+
+    def _is_whole_success(self, outcome: JobOutcome) -> bool:
+        """The store drops a damaged artifact when it is read, and only a new run makes it anew."""
+        with suppress(MissingArtifactError):
+            used = artifacts_in(outcome, self.store, set())
+            return outcome.state == api.JOB_STATE_SUCCEEDED and all(map(self.store.has, used))
+        return False
 
     async def _check_ids(self, requests: list[api.CreateJobRequest]) -> None:
         for id in {own.model for own in requests}:

@@ -41,6 +41,7 @@ from corex_services.shell import logs
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0  # between two looks at a job that is watched
 REPEAT_SECONDS = 14  # proxies close a silent stream
+CREATION_SECONDS = 120  # by then a batch has its record, or its gateway has died
 _WITHOUT_RULES = {
     "ablate": "a masking study, and has its figures in `ablation`",
     "repair": "a repair, and has its figures in `repair`",
@@ -257,7 +258,10 @@ class Jobs:
                 raise StoppedError("The job was deleted.")
             order = await asyncio.to_thread(self.store.get_message, job.order, Order)
         except (StoppedError, MissingArtifactError) as error:
-            return await self.outcomes.settle(job.uid, failed(error))
+            outcome = failed(error)
+            with suppress(StoreError):  # it has ended, even if a full store cannot say so
+                outcome = await self.outcomes.settle(job.uid, outcome)
+            return outcome
         await self.engine.start(job, order)
         log.info("job resumed", extra={"job_id": job.info.id})
         return api.JobProgress()
@@ -266,6 +270,8 @@ class Jobs:
         """Only its batch starts a run. A batch that has just been created has no record yet."""
         if (batch := await self.jobs.find(run.info.batch)) and batch.uid == run.batch_uid:
             await self.info(batch)  # which resumes or settles it
+        elif time.time() > run.info.create_time.seconds + CREATION_SECONDS:
+            raise StoppedError("Its batch was never created.")
         if await self.outcomes.find(run.batch_uid):
             raise StoppedError("Its batch has ended.")
         return api.JobProgress()

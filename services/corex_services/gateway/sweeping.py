@@ -11,14 +11,16 @@ import re
 import uuid
 from contextlib import suppress
 
-from corex.errors import CorexError, StoreError
+from google.protobuf.message import Message
+
+from corex.errors import CorexError, MissingArtifactError, StoreError
 from corex.store import OBJECTS, RESULTS, Entry
 from corex.v1.records_pb2 import JobRecord
 from corex_services.gateway.jobs import Jobs
 from corex_services.gateway.limits import setting
-from corex_services.gateway.marking import keys_in_use
+from corex_services.gateway.marking import artifacts_in
 from corex_services.jobs.outcomes import OUTCOMES
-from corex_services.shell.metrics import FREED, observed
+from corex_services.shell.metrics import CALLS, FREED, observed
 
 ORDERS = "records/sweeps"
 GRACE_SECONDS = 600  # for work that has no record, such as an upload
@@ -41,6 +43,7 @@ class Sweeper:
         self.jobs, self.store = jobs, jobs.store
         self.grace = setting("COREX_GRACE_SECONDS", GRACE_SECONDS, 30 * 24 * 3600)
         self._ordered = asyncio.Event()
+        CALLS.labels("gateway", "Sweep", "OK")  # or Prometheus would miss its step from 0 to 1
 
     async def order(self) -> None:
         self._ordered.set()
@@ -64,7 +67,7 @@ class Sweeper:
         """Gives the bytes that it has freed."""
         old_results, unused = await self._list(RESULTS), await self._list(OBJECTS, OUTCOMES)
         await self._outwait()
-        used, freed = await keys_in_use(self.jobs), 0
+        used, freed = await self._in_use(), 0
         recallable: set[str] = set()
         for key in await self._list(RESULTS):
             named = await self._named_by(key)
@@ -73,7 +76,7 @@ class Sweeper:
             else:
                 recallable |= named
         await self._outwait()
-        for key in unused.keys() - used - recallable - await keys_in_use(self.jobs):
+        for key in unused.keys() - used - recallable - await self._in_use():
             freed += await self._free(key, unused[key])
         return freed
 
@@ -88,6 +91,30 @@ class Sweeper:
         except CorexError:
             self._ordered.set()
             raise
+
+    async def _in_use(self) -> set[str]:
+        """The keys of objects and outcomes. Damage raises, since nobody knows what it named."""
+        keys: set[str] = set()
+        opened: set[str] = set()
+        uploads = self.jobs.uploads
+
+        async def mark(message: Message, owner: str) -> None:
+            try:
+                found = await asyncio.to_thread(list, artifacts_in(message, self.store, opened))
+            except MissingArtifactError as error:
+                raise MissingArtifactError(
+                    f"Nothing is freed until the {owner} is restored or deleted. {error}"
+                ) from error
+            keys.update(f"{OBJECTS}/{artifact.digest}" for artifact in found)
+
+        for catalog in (uploads.models, uploads.datasets, uploads.tables):
+            async for record in catalog.all():
+                await mark(record, f"{catalog.noun} {record.info.id}")
+        async for job in self.jobs.jobs.all():
+            keys.add(f"{OUTCOMES}/{job.uid}")
+            # Once it has ended, a job has its frames, and no more use for the uploaded files.
+            await mark(await self.jobs.outcomes.read(job.uid) or job, f"job {job.info.id}")
+        return keys
 
     async def _outwait(self) -> None:
         await asyncio.sleep(self.grace)

@@ -8,7 +8,7 @@ from corex.metrics import as_numbers
 from corex.v1.batch_pb2 import Appraisal, Threshold
 from corex.v1.induction_pb2 import Ablation
 
-COUNTS = ("images", "held_out_images", "rules", "shortcuts", "unconfirmed")
+COUNTS = ("images", "held_out_images", "skipped", "rules", "shortcuts", "unconfirmed")
 DIFFERENCES = ("fidelity_gain", "ablation_drop")
 _ROUNDING = 1e-9  # or a gain of 0.7 - 0.5 would miss a minimum of 0.2
 
@@ -32,6 +32,7 @@ def figures_of(appraisal: Appraisal) -> dict[str, float | None]:
         **{name: known.get(name) for name in ("shortcuts", "unconfirmed", "model_accuracy")},
         "images": appraisal.images,
         "held_out_images": appraisal.held_out_images,
+        "skipped": appraisal.skipped,
     }
 
 

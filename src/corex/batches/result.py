@@ -62,5 +62,6 @@ def _outcome(row: dict[str, Any]) -> str:
         return f"FAILED. {row['error']}"
     figures = f"fidelity {row['fidelity']:.3f} (majority {row['majority']:.3f})"
     shortcuts = f", {row['shortcuts']} shortcut(s)" * bool(row["shortcuts"])
+    skipped = f", {row['skipped']} unreadable file(s) skipped" * bool(row["skipped"])
     missed = f" MISSED: {'; '.join(row['missed'].values())}." * bool(row["missed"])
-    return f"{figures}{shortcuts}.{missed}"
+    return f"{figures}{shortcuts}{skipped}.{missed}"

@@ -79,11 +79,11 @@ class _LocalRuns(pipeline.Runs[list[int]]):
         }
         try:
             network = self.inputs.network(model)
+            shared = JobSettings(model_name=model, network=self.here.take(network.to_bytes()))
+            take_up_names(shared, self.here.names)
         except InputError as error:
             self._fail(list(cells), error)
             return
-        shared = JobSettings(model_name=model, network=self.here.take(network.to_bytes()))
-        take_up_names(shared, self.here.names)
         for number, (label, request, _) in cells.items():
             settings = settings_of(request)
             settings.MergeFrom(shared)

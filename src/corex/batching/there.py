@@ -9,7 +9,7 @@ from typing import Any
 from corex.batches.folder import BatchFolder
 from corex.batching.inputs import Inputs, reason
 from corex.client import Client
-from corex.errors import InputError, NotFoundError, TokenError
+from corex.errors import CorexError, InputError, MissingArtifactError, NotFoundError, TokenError
 from corex.output import BATCH, as_json
 from corex.remote import check_server, waiting_for
 from corex.store import digest
@@ -85,4 +85,6 @@ def _fetch(client: Client, rows: list[dict[str, Any]], folder: BatchFolder, inpu
             except NotFoundError:
                 inputs.bars.say(f"Run {number + 1} has been deleted, and so gets no folder.")
                 folder.clear(number)
+            except MissingArtifactError as error:  # which is no fault of the batch's file
+                raise CorexError(f"Run {number + 1} cannot be fetched. {error}") from error
             bar.update()

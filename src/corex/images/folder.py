@@ -67,6 +67,8 @@ def list_images(folder: PathLike, held_out_folder: PathLike | None = None) -> Li
     """The held-out folder may lie inside the other, and is then left out of it."""
     listing = Listing()
     held_out = [] if held_out_folder is None else [_existing(held_out_folder)]
+    if held_out and held_out[0].resolve() == _existing(folder).resolve():
+        raise InputError(f"{folder} is also the held-out folder. Give that images of its own.")
     _add_folder(listing, _existing(folder), False, frozenset(path.resolve() for path in held_out))
     for root in held_out:
         _add_folder(listing, root, True, frozenset())

@@ -50,7 +50,8 @@ def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
 def imports_of(model: Model) -> Iterator[None]:
     """Let a FILE.py import from its folder and the current one, and then forget those modules.
 
-    Otherwise the next model's `import net` would get this model's net.py.
+    Likewise those of any folder that it puts on the path itself. Otherwise the next model's
+    `import net` would get this model's net.py.
     """
     if isinstance(model, nn.Module) or not (source := _parts(model)[0]).endswith(".py"):
         yield
@@ -61,6 +62,7 @@ def imports_of(model: Model) -> Iterator[None]:
     try:
         yield
     finally:
+        roots += [Path(entry).resolve() for entry in sys.path if entry not in path]
         new = set(sys.modules) - known
         own = {name for name in new if "." not in name and _lies_in(sys.modules[name], roots)}
         for name in new:
@@ -72,7 +74,7 @@ def imports_of(model: Model) -> Iterator[None]:
 def _lies_in(module: object, roots: list[Path]) -> bool:
     fields = getattr(module, "__dict__", {})
     places = fields.get("__path__") or [fields.get("__file__")]
-    return any(Path(place).parent in roots for place in places if place)
+    return any(Path(place).parent.resolve() in roots for place in places if place)
 
 
 def _parts(model: object) -> tuple[str, str]:

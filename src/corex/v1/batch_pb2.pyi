@@ -53,7 +53,7 @@ class BatchOrder(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[_Union[BatchOrder.Run, _Mapping]]] = ..., thresholds: _Optional[_Iterable[_Union[Threshold, _Mapping]]] = ..., at_once: _Optional[int] = ...) -> None: ...
 
 class Appraisal(_message.Message):
-    __slots__ = ("images", "held_out_images", "model_accuracy", "fidelity", "metrics", "f1", "shortcuts", "unconfirmed", "rule_sentences", "shortcut_sentences")
+    __slots__ = ("images", "held_out_images", "model_accuracy", "fidelity", "metrics", "f1", "shortcuts", "unconfirmed", "rule_sentences", "shortcut_sentences", "skipped")
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     HELD_OUT_IMAGES_FIELD_NUMBER: _ClassVar[int]
     MODEL_ACCURACY_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +64,7 @@ class Appraisal(_message.Message):
     UNCONFIRMED_FIELD_NUMBER: _ClassVar[int]
     RULE_SENTENCES_FIELD_NUMBER: _ClassVar[int]
     SHORTCUT_SENTENCES_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     images: int
     held_out_images: int
     model_accuracy: float
@@ -74,7 +75,8 @@ class Appraisal(_message.Message):
     unconfirmed: int
     rule_sentences: _containers.RepeatedScalarFieldContainer[str]
     shortcut_sentences: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, images: _Optional[int] = ..., held_out_images: _Optional[int] = ..., model_accuracy: _Optional[float] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ..., f1: _Optional[_Union[_induction_pb2.Ablation.Scores, _Mapping]] = ..., shortcuts: _Optional[int] = ..., unconfirmed: _Optional[int] = ..., rule_sentences: _Optional[_Iterable[str]] = ..., shortcut_sentences: _Optional[_Iterable[str]] = ...) -> None: ...
+    skipped: int
+    def __init__(self, images: _Optional[int] = ..., held_out_images: _Optional[int] = ..., model_accuracy: _Optional[float] = ..., fidelity: _Optional[_Union[_induction_pb2.Fidelity, _Mapping]] = ..., metrics: _Optional[_Union[_theory_pb2.Metrics, _Mapping]] = ..., f1: _Optional[_Union[_induction_pb2.Ablation.Scores, _Mapping]] = ..., shortcuts: _Optional[int] = ..., unconfirmed: _Optional[int] = ..., rule_sentences: _Optional[_Iterable[str]] = ..., shortcut_sentences: _Optional[_Iterable[str]] = ..., skipped: _Optional[int] = ...) -> None: ...
 
 class Ledger(_message.Message):
     __slots__ = ("format", "entries", "thresholds")

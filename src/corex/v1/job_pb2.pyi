@@ -138,7 +138,7 @@ class Job(_message.Message):
     def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., shards: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class Order(_message.Message):
-    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation", "repair", "suggestion", "theory", "extraction", "comparison", "batch", "appraise")
+    __slots__ = ("settings", "files", "held_out_files", "evidence", "ablation", "repair", "suggestion", "theory", "extraction", "comparison", "batch", "appraise", "version")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     HELD_OUT_FILES_FIELD_NUMBER: _ClassVar[int]
@@ -151,6 +151,7 @@ class Order(_message.Message):
     COMPARISON_FIELD_NUMBER: _ClassVar[int]
     BATCH_FIELD_NUMBER: _ClassVar[int]
     APPRAISE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     settings: JobSettings
     files: _common_pb2.Files
     held_out_files: _common_pb2.Files
@@ -163,4 +164,5 @@ class Order(_message.Message):
     comparison: ComparisonOrder
     batch: _batch_pb2.BatchOrder
     appraise: bool
-    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ..., repair: _Optional[_Union[_inference_pb2.RepairModelRequest, _Mapping]] = ..., suggestion: _Optional[_Union[SuggestionOrder, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., extraction: _Optional[_Union[_tables_pb2.ExtractRequest, _Mapping]] = ..., comparison: _Optional[_Union[ComparisonOrder, _Mapping]] = ..., batch: _Optional[_Union[_batch_pb2.BatchOrder, _Mapping]] = ..., appraise: _Optional[bool] = ...) -> None: ...
+    version: str
+    def __init__(self, settings: _Optional[_Union[JobSettings, _Mapping]] = ..., files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., held_out_files: _Optional[_Union[_common_pb2.Files, _Mapping]] = ..., evidence: _Optional[_Union[_induction_pb2.Evidence, _Mapping]] = ..., ablation: _Optional[_Union[AblationOrder, _Mapping]] = ..., repair: _Optional[_Union[_inference_pb2.RepairModelRequest, _Mapping]] = ..., suggestion: _Optional[_Union[SuggestionOrder, _Mapping]] = ..., theory: _Optional[_Union[_theory_pb2.Theory, _Mapping]] = ..., extraction: _Optional[_Union[_tables_pb2.ExtractRequest, _Mapping]] = ..., comparison: _Optional[_Union[ComparisonOrder, _Mapping]] = ..., batch: _Optional[_Union[_batch_pb2.BatchOrder, _Mapping]] = ..., appraise: _Optional[bool] = ..., version: _Optional[str] = ...) -> None: ...
