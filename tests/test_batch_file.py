@@ -170,7 +170,7 @@ MANY = ", ".join(f"{{seed: {n}}}" for n in range(1001))
         ("---\nkeep: all", "line 4: .*single document"),
         ("common: &a {<<: *a}", "aliases"),
         pytest.param(BOMB, "more than 50,000 values", id="bomb"),
-        pytest.param("x-a: " + "[" * 6000, "nested too deeply", id="deep"),
+        pytest.param("x-a: " + "[" * 20 + "]" * 20, "nested too deeply", id="deep"),
         pytest.param(f"settings: [{MANY}]", "more than 1,000 runs", id="many"),
     ],
 )

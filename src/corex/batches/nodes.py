@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -19,6 +20,7 @@ from corex.paths import PathLike, read_file
 
 MAX_BYTES = 2**18
 MAX_VALUES = 50_000  # with each alias written out
+MAX_DEPTH = 20  # PyYAML's time for each value grows with its depth
 _TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "seq", "map")}
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _HARD_SPACE = "\N{NO-BREAK SPACE}"  # from a web page; YAML takes it for a letter
@@ -27,6 +29,18 @@ _USE_SPACES = "The file has a no-break space. Use plain spaces."
 
 class PlacedError(InputError):
     """Its message has the file and the line."""
+
+
+class _ShallowLoader(yaml.BaseLoader):
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.depth == MAX_DEPTH:
+            raise RecursionError
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
 
 
 @dataclass(frozen=True)
@@ -40,15 +54,20 @@ class Value:
         file = Path(path)
         if file.is_file() and file.stat().st_size > MAX_BYTES:
             raise LimitError(f"{file} has more than {MAX_BYTES:,} bytes. Give a batch's YAML file.")
+        content = read_file(file)
         try:
-            node = yaml.compose(read_file(file), yaml.BaseLoader)
+            node = yaml.compose(content, _ShallowLoader)
         except yaml.MarkedYAMLError as error:
             raise InputError(f"{file}, {_fault(error)}") from error
         except yaml.YAMLError as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{file} is no text in UTF-8 ({cause}). Save it as that.") from error
-        except (RecursionError, ValueError, OverflowError) as error:
-            raise InputError(f"{file} is nested too deeply, or has a wrong escape.") from error
+        except RecursionError as error:
+            raise LimitError(
+                f"{file} is nested too deeply. Give at most {MAX_DEPTH} levels."
+            ) from error
+        except (ValueError, OverflowError) as error:
+            raise InputError(f"{file} has a wrong escape ({error}). Correct it.") from error
         if node is None:
             raise InputError(f"{file} is empty. Give it models, datasets and pairs.")
         cls(node, file)._check_all()
