@@ -6,7 +6,6 @@ Every measurement starts its own processes on an empty store. It needs Linux.
 import asyncio
 import itertools
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -77,8 +76,7 @@ def deployed(scratch):
 
 
 def peak_megabytes(part):
-    status = Path(f"/proc/{part.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    return part.peak_bytes() / 1e6
 
 
 def explained(model, images, decision, out, *more):

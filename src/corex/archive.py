@@ -12,8 +12,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from corex.errors import InputError, summary
-from corex.induction.evidence import artifacts_of
-from corex.store import Store, check_format, digest
+from corex.store import Store, check_format, digest, references
 from corex.v1.common_pb2 import Artifact
 from corex.v1.induction_pb2 import Evidence
 from corex.v1.job_pb2 import Study
@@ -31,7 +30,8 @@ class Archive:
     def artifacts(self) -> list[Artifact]:
         evidence = Evidence.FromString(self.read(self.study.evidence))
         check_format(evidence.format, "The run's evidence")
-        named = [self.study.evidence, self.study.evaluation.outcomes, *artifacts_of(evidence)]
+        named = [self.study.evidence, self.study.evaluation.outcomes]
+        named += [artifact for _, artifact in references(evidence)]
         return list({artifact.digest: artifact for artifact in named}.values())
 
     def link(self, store: Store) -> None:

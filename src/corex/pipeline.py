@@ -8,7 +8,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from corex import stages
 from corex.concepts import masking_notes
@@ -20,7 +20,6 @@ from corex.induction.theories import concepts_of
 from corex.settings import arities, check_constraints
 from corex.stages import Request, Response, Stage
 from corex.store import digest
-from corex.v1.batch_pb2 import Appraisal
 from corex.v1.common_pb2 import Artifact, Files
 from corex.v1.crp_pb2 import FindConceptsRequest, PrepareRequest
 from corex.v1.induction_pb2 import (
@@ -64,9 +63,6 @@ from corex.v1.relations_pb2 import ReadDomainRequest, RelateRequest
 from corex.v1.tables_pb2 import Documents, RankRequest
 from corex.v1.theory_pb2 import Theory
 from corex.v1.verbalization_pb2 import (
-    AppraiseRequest,
-    TabulateRequest,
-    TabulateResponse,
     VerbalizeRequest,
     VerbalizeResponse,
 )
@@ -74,7 +70,6 @@ from corex.verification.judging import superseded
 
 MAX_MENDS = 4
 Result = TypeVar("Result")
-Missing = TypeVar("Missing")
 
 
 class Runner(ABC):
@@ -92,22 +87,6 @@ class Runner(ABC):
     def for_sample(self) -> "Runner":
         """For other shards than the job's own."""
         return self
-
-
-class Runs(ABC, Generic[Missing]):
-    """A way to make the runs of a batch."""
-
-    @abstractmethod
-    async def missing(self) -> Missing:
-        """Those that have not ended."""
-
-    @abstractmethod
-    async def perform(self, missing: Missing) -> None:
-        """Each ends as `audit` does, or else with an error that stops no other."""
-
-    @abstractmethod
-    async def ledger(self) -> Artifact:
-        """How all of them ended, as a Ledger message."""
 
 
 @dataclass(frozen=True)
@@ -177,24 +156,6 @@ async def decode(order: Order, run: Runner) -> AssembleResponse:
 async def explain(job: Job, run: Runner) -> Conclusion:
     await _check_learner(job.settings, run)
     return await _conclude(job.settings, await observe(job, job.settings.split, run), run)
-
-
-async def conduct(runs: Runs, run: Runner) -> TabulateResponse:
-    """A batch, from wherever it stands to its table."""
-    await runs.perform(await runs.missing())
-
-    async def tabulate() -> TabulateResponse:
-        return await run.one(stages.TABULATE, TabulateRequest(ledger=await runs.ledger()))
-
-    return await mending(tabulate)
-
-
-async def audit(order: Order, run: Runner) -> tuple[Conclusion, Appraisal]:
-    """One run of a batch."""
-    conclusion = await explain(await prepare(order, run), run)
-    shaken = await shake(conclusion.study, run)
-    request = AppraiseRequest(study=conclusion.study, noisy_evaluation=shaken.noisy_evaluation)
-    return conclusion, (await run.one(stages.APPRAISE, request)).appraisal
 
 
 async def relearn(order: Order, run: Runner) -> Conclusion:

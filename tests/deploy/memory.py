@@ -3,7 +3,6 @@
 The memory bounds in k8s/ follow from this. It needs Linux, and COREX_TEST_DATA.
 """
 
-import re
 import shutil
 import tempfile
 from contextlib import ExitStack
@@ -35,11 +34,6 @@ def jobs(folder):
         yield model, load_network(model, ModelOptions()), folder / "photos", "bee=309", "ant=310"
 
 
-def peak_mib(program):
-    status = Path(f"/proc/{program.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024
-
-
 def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -50,7 +44,8 @@ def main():
 
         def report(after):
             parts = system.parts | {"minio": minio, "temporal": temporal}
-            print(after, {name: peak_mib(part) for name, part in parts.items()}, flush=True)
+            peaks = {name: part.peak_bytes() // 2**20 for name, part in parts.items()}
+            print(after, peaks, flush=True)
 
         report("idle")
         for name, network, images, target, contrast in jobs(folder):

@@ -14,6 +14,7 @@ from corex import errors
 from corex.stages import SERVICES
 from corex.store import OBJECTS, RESULTS, digest, open_store
 from corex.v1 import gateway_pb2 as api
+from corex.v1.induction_pb2 import Evidence
 from corex.v1.records_pb2 import JobRecord
 from tests import toys
 from tests.services import cluster
@@ -96,8 +97,8 @@ def test_a_damaged_artifact_is_made_anew_or_named(
         store.write(key, bytes(data))
 
     store, id = store_of(gateway), start_vote(client)
-    evidence = client.wait(id).archive().artifacts
-    for artifact in (evidence[-1], evidence[6], evidence[3]):  # facts, frames and examples
+    evidence = store.get_message(client.wait(id).archive().study.evidence, Evidence)
+    for artifact in (evidence.facts[-1], evidence.shards[1], evidence.examples):
         damage(f"{OBJECTS}/{artifact.digest}")
     forget(store, ("induce", "verbalize", "plan_verification"))
     for entry in list(store.entries(RESULTS)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from corex import pipeline, stages
+from corex.batches import sequence
 from corex.errors import StoppedError
 from corex.progress import RUNS_STAGE
 from corex.stages import Request, Response, Stage
@@ -42,7 +43,7 @@ async def in_window(
 
 
 @dataclass(frozen=True)
-class RunsAsJobs(pipeline.Runs[MissingRuns]):
+class RunsAsJobs(sequence.Runs[MissingRuns]):
     """A batch's runs, by an engine's ways to do what `Bookkeeper` does, and to see one through."""
 
     find_missing: Callable[[], Awaitable[MissingRuns]]
@@ -89,7 +90,7 @@ class FanOut(pipeline.Runner):
         """A batch succeeds if it gets its table, whatever became of its runs."""
 
         async def work() -> JobOutcome:
-            table = await pipeline.conduct(runs, self)
+            table = await sequence.conduct(runs, self)
             return JobOutcome(files=table.documents, tally=table.tally)
 
         return await self._outcome(work())
@@ -114,7 +115,7 @@ class FanOut(pipeline.Runner):
             return JobOutcome(files=await pipeline.compare(order.comparison, self))
         appraisal = None
         if order.appraise:
-            conclusion, appraisal = await pipeline.audit(order, self)
+            conclusion, appraisal = await sequence.audit(order, self)
         elif order.HasField("suggestion"):
             conclusion = await pipeline.suggest(order.suggestion, self)
         elif order.HasField("evidence"):

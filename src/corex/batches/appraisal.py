@@ -5,7 +5,6 @@ from contextlib import closing
 from corex.induction.examples import Outcomes
 from corex.store import Store
 from corex.v1.batch_pb2 import Appraisal
-from corex.v1.common_pb2 import Dataset
 from corex.v1.verbalization_pb2 import AppraiseRequest, AppraiseResponse
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.result import document, model_accuracy, run_metrics, under_noise
@@ -19,7 +18,7 @@ def appraise(request: AppraiseRequest, store: Store) -> AppraiseResponse:
         appraisal = Appraisal(
             images=len(book.examples.path),
             held_out_images=book.examples.held_out.sum(),
-            skipped=len(store.get_message(book.evidence.dataset, Dataset).skipped),
+            skipped=len(book.dataset.skipped),
             model_accuracy=model_accuracy(book),
             fidelity=book.fidelity,
             metrics=run_metrics(book, under_noise(book, noisy)),

@@ -8,6 +8,7 @@ from typing import Any
 from google.protobuf import json_format
 
 from corex import pipeline
+from corex.batches import sequence
 from corex.batches.folder import BatchFolder
 from corex.batches.matrix import settings_of, title
 from corex.batching.inputs import Inputs, reason
@@ -30,11 +31,11 @@ def batch_here(
     here = Here(store, device, inputs.bars)
     runs = _LocalRuns(inputs, folder, here)
     folder.begin()
-    table = finish(pipeline.conduct(runs, LocalRunner(here, ()))).documents
+    table = finish(sequence.conduct(runs, LocalRunner(here, ()))).documents
     return folder.end(dict(zip(table.names, map(here.store.get, table.files), strict=True)))
 
 
-class _LocalRuns(pipeline.Runs[list[int]]):
+class _LocalRuns(sequence.Runs[list[int]]):
     def __init__(self, inputs: Inputs, folder: BatchFolder, here: Here) -> None:
         self.inputs, self.folder, self.here = inputs, folder, here
         self.runners = {name: here.runner(listing) for name, listing in inputs.listings.items()}
@@ -101,7 +102,7 @@ class _LocalRuns(pipeline.Runs[list[int]]):
         entry = self.entries[number]
         runner, self.here.progress.seconds = self.runners[entry.label.dataset], {}
         order = pipeline.order_of(self.settings[number], *runner.parts)
-        conclusion, appraisal = await pipeline.audit(order, runner)
+        conclusion, appraisal = await sequence.audit(order, runner)
         run = self.here.run_of(conclusion).measured(appraisal.metrics)
         figures = json_format.MessageToDict(appraisal, preserving_proto_field_name=True)
         self.folder.save(number, run, self._key(number), appraisal=figures)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from corex.v1.common_pb2 import Dataset
 from corex.verbalization.casebook import Casebook
 
 SAMPLE, THUMBNAIL = 32, (8, 8)
@@ -22,7 +21,7 @@ class Shared(NamedTuple):
 
 def shared_images(a: Casebook, b: Casebook) -> Shared:
     """By their pixels. Models that resize differently see other pixels, so then paths must do."""
-    datasets = [book.store.get_message(book.evidence.dataset, Dataset) for book in (a, b)]
+    datasets = [book.dataset for book in (a, b)]
     if _framing(a) == _framing(b):
         shared = _common([[x.pixel_digest for x in own.images] for own in datasets], "content")
     else:

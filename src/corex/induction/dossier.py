@@ -13,6 +13,7 @@ from corex.induction.profiles import Profiles
 from corex.induction.stage import check_shards
 from corex.relations.facts import Facts
 from corex.store import Store
+from corex.v1.common_pb2 import Dataset
 from corex.v1.induction_pb2 import Evidence
 from corex.watcher import advance
 
@@ -36,6 +37,10 @@ class Dossier:
     def close(self) -> None:
         """Let go of the frames now, where a reference cycle would keep them for long."""
         vars(self).clear()
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return self.store.get_message(self.evidence.dataset, Dataset)
 
     @cached_property
     def profiles(self) -> Profiles:

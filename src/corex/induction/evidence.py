@@ -10,7 +10,6 @@ from corex.induction.examples import Examples
 from corex.induction.profiles import Profiles
 from corex.induction.stage import check_shards
 from corex.store import FORMAT, Store, digest
-from corex.v1.common_pb2 import Artifact
 from corex.v1.induction_pb2 import Evidence, GatherRequest, GatherResponse
 from corex.watcher import advance
 
@@ -27,12 +26,6 @@ def gather(request: GatherRequest, store: Store) -> GatherResponse:
     evidence.format = FORMAT
     evidence.tries[:] = _all_tries(request, store)
     return GatherResponse(evidence=store.put_message(evidence), profiles=evidence.profiles)
-
-
-def artifacts_of(evidence: Evidence) -> list[Artifact]:
-    earlier = [evidence.earlier.evaluation.outcomes] * evidence.HasField("earlier")
-    single = [evidence.dataset, evidence.examples, evidence.profiles, *earlier]
-    return [*single, *evidence.shards, *evidence.concepts, *evidence.facts]
 
 
 def _concepts(evidence: Evidence, store: Store) -> Iterator[Concepts]:

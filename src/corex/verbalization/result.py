@@ -61,9 +61,7 @@ def describe_run(book: Casebook, changes: Changes | None) -> Document:
         "clusters": [document(group.message()) for group in clusters(book)],
         "uncovered": uncovered(book),
         "exceptions": examples.path[wrong & ~examples.held_out].tolist(),
-        **describe_images(
-            book.outcomes, theory, book.store.get_message(book.evidence.dataset, Dataset)
-        ),
+        **describe_images(book.outcomes, theory, book.dataset),
         "settings": json_format.MessageToDict(book.settings, preserving_proto_field_name=True),
     }
 

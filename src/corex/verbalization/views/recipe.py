@@ -3,7 +3,6 @@
 import shlex
 
 from corex.settings import Settings, options_in
-from corex.v1.common_pb2 import Dataset
 from corex.verbalization.casebook import Casebook
 
 DOMAIN_FILE = "domain.pl"
@@ -16,7 +15,7 @@ def command(book: Casebook) -> str:
     decision = book.settings.decision
     options = options_in(Settings(**options_in(book.settings)).message())
     sides = {field.name: f"{value.name}={value.index}" for field, value in decision.ListFields()}
-    if any(own.held_out for own in book.store.get_message(book.evidence.dataset, Dataset).images):
+    if any(own.held_out for own in book.dataset.images):
         options = {"holdout_images": "HELD_OUT_DIR"} | options
         del options["holdout"]
     if "domain" in options:

@@ -15,7 +15,6 @@ from PIL import Image
 from corex.concepts import Trace
 from corex.induction.examples import Outcomes
 from corex.induction.theories import concepts_of
-from corex.v1.common_pb2 import Dataset
 from corex.v1.theory_pb2 import Rule
 from corex.v1.verification_pb2 import Shortcut
 from corex.verbalization.changes import changes
@@ -166,10 +165,6 @@ class Sections:
         ]
         targets = study.confusion.true_positives + study.confusion.false_negatives
         return bars if targets else [own._replace(f1=None) for own in bars]
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.book.store.get_message(self.book.evidence.dataset, Dataset)
 
     def _sightings(self, shortcut: Shortcut) -> list[Picture]:
         name, paths, pictures = shortcut.concepts[0], self.book.examples.path.tolist(), []
