@@ -32,8 +32,7 @@ def main():
         return f"held-out fidelity {held_out:.3f}, {literals} literals"
 
     request = InduceRequest(examples=seen.examples, facts=seen.facts, settings=job.settings.learner)
-    uncached = induce.__wrapped__
-    ours = median_seconds(5, uncached, request, store)
+    ours = median_seconds(5, induce, request, store)
     problem = Problem.of(
         Examples.load(store, seen.examples), (Facts.load(store, f) for f in seen.facts)
     )
@@ -45,7 +44,7 @@ def main():
     theirs = float(aleph.FINISHED.search(ending.output)[1])
     rules = Theory(rules=[Rule(literals=own) for own in aleph.read_rules(ending.output, task)])
     print(f"{sum(map(len, tables.values()))} facts of {len(problem.margin)} fit images")
-    print(f"native: {ours:.2f} s with reading; {score(uncached(request, store).theory)}")
+    print(f"native: {ours:.2f} s with reading; {score(induce(request, store).theory)}")
     print(f"Aleph: {theirs:.1f} s, and {whole:.1f} s with reading; {score(rules)}")
     print(f"{theirs / ours:.0f}x, and {whole / ours:.0f}x with reading on both sides")
 

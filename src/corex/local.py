@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Coroutine, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import platformdirs
 
@@ -20,6 +20,9 @@ from corex.store import Store, open_store, store_at
 from corex.v1.common_pb2 import Artifact, Dataset, Preprocessing
 from corex.v1.job_pb2 import Job, JobSettings
 from corex.watcher import Watcher, watching
+
+if TYPE_CHECKING:
+    from corex.models.cache import NetworkCache
 
 Result = TypeVar("Result")
 
@@ -45,7 +48,8 @@ class Here:
 
     def __init__(self, store: PathLike | None, device: str, progress: Progress) -> None:
         self.store, self.names = open_store(store), name_store(store)
-        self.device, self.progress, self._host = device, progress, Host(self.store)
+        self.device, self.progress = device, progress
+        self._host = Host(self.store, self._networks)
 
     def take(self, network: bytes) -> Artifact:
         return self.store.put(network)
@@ -67,11 +71,12 @@ class Here:
         return Run.of(conclusion.study, conclusion.documents, self.store, seconds)
 
     def call(self, stage: Stage[Request, Response], request: Request) -> Response:
-        if stage.uses_networks and not self._host.networks:
-            from corex.models.cache import NetworkCache  # importing torch takes seconds
-
-            self._host.networks = NetworkCache(self.store, self.device)
         return self._host.run(stage, request)
+
+    def _networks(self) -> "NetworkCache":
+        from corex.models.cache import NetworkCache  # importing torch takes seconds
+
+        return NetworkCache(self.store, self.device)
 
 
 class LocalRunner(pipeline.Runner):

@@ -1,5 +1,6 @@
 """The stages: for each its messages, its service, and where its function is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -37,6 +38,9 @@ class Stage(Generic[Request, Response]):
     response: type[Response]
     label: str  # in progress and timings
     function: str  # a name, since most processes must not import torch
+    # With a version, a response is remembered by its request. Raise it when the results change.
+    version: int | None = None
+    keep: Callable[[Request, Response], bool] = lambda request, response: True
     uses_networks: bool = False
     asks_inference: bool = False
     sharded: bool = False
@@ -58,12 +62,16 @@ IMPORT_MODEL = Stage(
     inference_pb2.ImportModelResponse,
     "model",
     "corex.inference.importing:import_model",
+    version=1,
+    # An architecture is traced every time, since its code may change under its name.
+    keep=lambda request, response: not request.spec.architecture,
 )
 PREPARE = Stage(
     crp_pb2.PrepareRequest,
     crp_pb2.PrepareResponse,
     "model",
     "corex.crp.stage:prepare",
+    version=4,
     uses_networks=True,
 )
 DECODE = Stage(
@@ -71,6 +79,7 @@ DECODE = Stage(
     inference_pb2.DecodeResponse,
     "images",
     "corex.images.stage:decode",
+    version=2,
     sharded=True,
 )
 ASSEMBLE = Stage(
@@ -78,12 +87,14 @@ ASSEMBLE = Stage(
     induction_pb2.AssembleResponse,
     "images",
     "corex.images.stage:assemble",
+    version=1,
 )
 PREDICT = Stage(
     inference_pb2.PredictRequest,
     inference_pb2.PredictResponse,
     "predict",
     "corex.inference.stage:predict",
+    version=1,
     uses_networks=True,
     sharded=True,
 )
@@ -92,17 +103,23 @@ PREDICT_MASKED = Stage(
     inference_pb2.PredictMaskedResponse,
     "masking",
     "corex.inference.stage:predict_masked",
+    version=1,
     uses_networks=True,
     sharded=True,
 )
 SPLIT = Stage(
-    induction_pb2.SplitRequest, induction_pb2.SplitResponse, "split", "corex.induction.stage:split"
+    induction_pb2.SplitRequest,
+    induction_pb2.SplitResponse,
+    "split",
+    "corex.induction.stage:split",
+    version=1,
 )
 FIND_CONCEPTS = Stage(
     crp_pb2.FindConceptsRequest,
     crp_pb2.FindConceptsResponse,
     "concepts",
     "corex.crp.stage:find_concepts",
+    version=4,
     uses_networks=True,
     sharded=True,
 )
@@ -111,6 +128,7 @@ RELATE = Stage(
     relations_pb2.RelateResponse,
     "relations",
     "corex.relations.stage:relate",
+    version=2,
     sharded=True,
 )
 INDUCE = Stage(
@@ -118,18 +136,22 @@ INDUCE = Stage(
     induction_pb2.InduceResponse,
     "induction",
     "corex.induction.stage:induce",
+    version=4,
+    keep=lambda request, response: not response.theory.partial,
 )
 EVALUATE = Stage(
     induction_pb2.EvaluateRequest,
     induction_pb2.EvaluateResponse,
     "evaluation",
     "corex.induction.stage:evaluate",
+    version=2,
 )
 VERBALIZE = Stage(
     verbalization_pb2.VerbalizeRequest,
     verbalization_pb2.VerbalizeResponse,
     "report",
     "corex.verbalization.stage:verbalize",
+    version=8,
 )
 EXAMINE = Stage(
     crp_pb2.ExamineRequest,
@@ -143,6 +165,7 @@ READ_DOMAIN = Stage(
     relations_pb2.ReadDomainResponse,
     "relations",
     "corex.relations.domain:read_domain",
+    version=1,
 )
 CHECK_LEARNER = Stage(
     induction_pb2.CheckLearnerRequest,
@@ -203,12 +226,14 @@ PLAN_VERIFICATION = Stage(
     induction_pb2.PlanVerificationResponse,
     "verification",
     "corex.verification.planning:plan_verification",
+    version=1,
 )
 PREDICT_EDITED = Stage(
     inference_pb2.PredictEditedRequest,
     inference_pb2.PredictEditedResponse,
     "verification",
     "corex.inference.stage:predict_edited",
+    version=1,
     uses_networks=True,
 )
 JUDGE = Stage(
@@ -216,14 +241,17 @@ JUDGE = Stage(
     induction_pb2.JudgeResponse,
     "verification",
     "corex.verification.judging:judge",
+    version=1,
 )
 REPAIR_MODEL = Stage(
     inference_pb2.RepairModelRequest,
     inference_pb2.RepairModelResponse,
     "repair",
     "corex.inference.repair:repair_model",
+    version=1,
     uses_networks=True,
 )
+# Not remembered: the answer depends on the model, which the request does not name.
 SUGGEST_NAMES = Stage(
     inference_pb2.SuggestNamesRequest,
     inference_pb2.SuggestNamesResponse,
@@ -243,6 +271,7 @@ EXTRACT = Stage(
     tables_pb2.ExtractResponse,
     "extraction",
     "corex.tabular.stage:extract_rules",
+    version=1,
     asks_inference=True,
 )
 SCORE_METHODS = Stage(
@@ -250,6 +279,7 @@ SCORE_METHODS = Stage(
     induction_pb2.ScoreMethodsResponse,
     "extraction",
     "corex.tabular.stage:score_methods",
+    version=1,
     asks_inference=True,
 )
 RANK = Stage(tables_pb2.RankRequest, tables_pb2.RankResponse, "report", "corex.tabular.stage:rank")
@@ -264,6 +294,7 @@ ADD_NOISE = Stage(
     inference_pb2.AddNoiseResponse,
     "noise",
     "corex.inference.noise:add_noise",
+    version=1,
 )
 APPRAISE = Stage(
     verbalization_pb2.AppraiseRequest,

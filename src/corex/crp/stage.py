@@ -14,7 +14,6 @@ from corex.crp.native import NativeAttribution, NativeEngine
 from corex.decision import direction
 from corex.errors import InputError, LimitError
 from corex.images.frames import load_frames
-from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network, Node
 from corex.models.layers import default_layer, is_blind, layer_node
@@ -64,7 +63,6 @@ class Subject:
         return networks.derived(self.network, key, derive)
 
 
-@remembered(PrepareResponse, version=4)
 @plain_torch()
 def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> PrepareResponse:
     """Refuses now what would fail minutes later."""
@@ -92,7 +90,6 @@ def prepare(request: PrepareRequest, store: Store, networks: NetworkCache) -> Pr
     )
 
 
-@remembered(FindConceptsResponse, version=4)
 def find_concepts(
     request: FindConceptsRequest, store: Store, networks: NetworkCache
 ) -> FindConceptsResponse:

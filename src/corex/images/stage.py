@@ -12,7 +12,6 @@ from corex.images.decoding import UnreadableImageError, read_frame
 from corex.images.files import unpack
 from corex.images.folder import no_images_error
 from corex.images.frames import save_frames
-from corex.memory import remembered
 from corex.store import FORMAT, Store, digest
 from corex.v1.common_pb2 import Dataset, Manifest, Preprocessing, ShardIndex
 from corex.v1.induction_pb2 import AssembleRequest, AssembleResponse
@@ -23,7 +22,6 @@ DECODING_THREADS = 4  # each may hold a picture of the largest size
 Result = TypeVar("Result")
 
 
-@remembered(DecodeResponse, version=2)
 def decode(request: DecodeRequest, store: Store) -> DecodeResponse:
     contents = (content for pack in request.packs for content in unpack(store.get(pack)))
     index = ShardIndex(format=FORMAT)
@@ -40,7 +38,6 @@ def decode(request: DecodeRequest, store: Store) -> DecodeResponse:
     )
 
 
-@remembered(AssembleResponse, version=1)
 def assemble(request: AssembleRequest, store: Store) -> AssembleResponse:
     dataset = Dataset(format=FORMAT)
     places: dict[str, tuple[int, ShardIndex.Entry]] = {}

@@ -13,7 +13,6 @@ from corex.induction.fidelity import fidelity
 from corex.induction.learners import learn, learner_named
 from corex.induction.problem import Problem
 from corex.induction.theories import probability
-from corex.memory import remembered
 from corex.relations.facts import Facts
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Dataset, Decision
@@ -32,7 +31,6 @@ from corex.watcher import advance
 MIN_IMAGES_PER_SIDE = 3
 
 
-@remembered(SplitResponse, version=1)
 def split(request: SplitRequest, store: Store) -> SplitResponse:
     images = store.get_message(request.dataset, Dataset).images
     check_shards(request.margins, [image.shard for image in images])
@@ -71,7 +69,6 @@ def check_learner(request: CheckLearnerRequest, store: Store) -> CheckLearnerRes
 
 
 # A search that was cut short may get further next time.
-@remembered(InduceResponse, version=4, keep=lambda response: not response.theory.partial)
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
     examples = Examples.load(store, request.examples)
@@ -79,7 +76,6 @@ def induce(request: InduceRequest, store: Store) -> InduceResponse:
     return InduceResponse(theory=learn(problem, request.settings, deadline))
 
 
-@remembered(EvaluateResponse, version=2)
 def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
     examples = Examples.load(store, request.examples)
     fired = np.zeros((len(examples.path), len(request.theory.rules)), bool)

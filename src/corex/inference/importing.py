@@ -6,7 +6,6 @@ import safetensors.torch
 from torch import nn
 
 from corex.errors import InputError, summary
-from corex.memory import remembered
 from corex.models.cache import plain_torch
 from corex.models.checkpoints import Checkpoint, load_weights
 from corex.models.graph import HEADER, Network
@@ -21,7 +20,6 @@ ENTRY_POINTS = "corex.architectures"
 
 @plain_torch()
 def import_model(request: ImportModelRequest, store: Store) -> ImportModelResponse:
-    """An architecture is traced every time, since its code may change under its name."""
     if request.spec.architecture:
         network = _traced(request.spec, store.get(request.weights))
         check_size(network)
@@ -31,11 +29,6 @@ def import_model(request: ImportModelRequest, store: Store) -> ImportModelRespon
             "A network.safetensors has its own preprocessing. Leave out size, resize, mean and "
             "std, or name the architecture that these weights are for."
         )
-    return import_network(request, store)
-
-
-@remembered(ImportModelResponse, version=1)
-def import_network(request: ImportModelRequest, store: Store) -> ImportModelResponse:
     return _described(read_network(store.get(request.weights), cautious=True), request.weights)
 
 

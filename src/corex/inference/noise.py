@@ -5,7 +5,6 @@ import numpy as np
 from corex.images.files import SHARD_SIZE
 from corex.images.frames import save_frames
 from corex.induction.dossier import Dossier
-from corex.memory import remembered
 from corex.store import FORMAT, Store, digest
 from corex.v1.common_pb2 import Dataset
 from corex.v1.induction_pb2 import Evidence
@@ -15,7 +14,6 @@ IMAGES = 4 * SHARD_SIZE
 NOISE = 0.1  # of the standard deviation of an image's pixels
 
 
-@remembered(AddNoiseResponse, version=1)
 def add_noise(request: AddNoiseRequest, store: Store) -> AddNoiseResponse:
     """An image's path is its number among the run's."""
     dossier = Dossier(store.get_message(request.evidence, Evidence), store)

@@ -11,7 +11,6 @@ from corex.decision import rival_name
 from corex.errors import InputError
 from corex.induction.dossier import Dossier
 from corex.inference.stage import margin_on
-from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.head import pooling, train_classifier, with_head
@@ -30,7 +29,6 @@ MAX_FIT, MAX_HELD_OUT = 500, 250  # images
 POOR, CLEARLY_BETTER = 0.8, 0.03  # in accuracy
 
 
-@remembered(RepairModelResponse, version=1)
 @plain_torch()
 def repair_model(
     request: RepairModelRequest, store: Store, networks: NetworkCache

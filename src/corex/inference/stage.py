@@ -8,7 +8,6 @@ import pyarrow as pa
 from corex.decision import margin
 from corex.errors import InputError
 from corex.images.frames import load_frames
-from corex.memory import remembered
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.masking import Variants, masked
@@ -28,7 +27,6 @@ from corex.verification.editing import edited
 from corex.watcher import advance
 
 
-@remembered(PredictResponse, version=1)
 @plain_torch()
 def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> PredictResponse:
     network = masked(networks.get(request.network), request.masks)
@@ -39,7 +37,6 @@ def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> Pr
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))
 
 
-@remembered(PredictMaskedResponse, version=1)
 @plain_torch()
 def predict_masked(
     request: PredictMaskedRequest, store: Store, networks: NetworkCache
@@ -55,7 +52,6 @@ def predict_masked(
     return PredictMaskedResponse(margins=store.put_table(pa.table({"margins": margins})))
 
 
-@remembered(PredictEditedResponse, version=1)
 @plain_torch()
 def predict_edited(
     request: PredictEditedRequest, store: Store, networks: NetworkCache

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from corex.errors import InputError, LimitError
-from corex.memory import remembered
 from corex.prolog import swi
 from corex.prolog.terms import atom
 from corex.relations.counting import COUNTING
@@ -31,7 +30,6 @@ def check_program(program: str) -> None:
         raise LimitError(f"A domain theory has at most {MAX_PROGRAM_BYTES:,} bytes. Shorten it.")
 
 
-@remembered(ReadDomainResponse, version=1)
 def read_domain(request: ReadDomainRequest, store: Store) -> ReadDomainResponse:
     """It also tries each predicate on a made-up image, so that most faults show at once."""
     check_program(request.program)

@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from corex.concepts import Concepts
-from corex.memory import remembered
 from corex.relations.definitions import PRESENCE, RELATIONS, relations_in
 from corex.relations.domain import derive
 from corex.relations.facts import Facts
@@ -14,7 +13,6 @@ from corex.v1.relations_pb2 import Domain, RelateRequest, RelateResponse, Relati
 from corex.watcher import advance
 
 
-@remembered(RelateResponse, version=2)
 def relate(request: RelateRequest, store: Store) -> RelateResponse:
     facts = state_facts(Concepts.load(store, request.concepts), request.settings, request.domain)
     advance(facts.frame_count)

@@ -14,7 +14,6 @@ from corex.v1.induction_pb2 import Evidence
 from corex.v1.inference_pb2 import SuggestNamesRequest, SuggestNamesResponse
 
 
-# Not `remembered`: the answer depends on the model, which the request does not name.
 def suggest_names(
     request: SuggestNamesRequest, store: Store, networks: NetworkCache
 ) -> SuggestNamesResponse:

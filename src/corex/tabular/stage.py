@@ -1,6 +1,5 @@
 """The induction service's stages on tables."""
 
-from corex.memory import remembered
 from corex.store import Store
 from corex.table_settings import methods_of
 from corex.tabular.comparison import Comparison
@@ -16,7 +15,6 @@ from corex.v1.theory_pb2 import Metrics
 RELATIONAL = "relational"  # a run's own rules, among the methods
 
 
-@remembered(messages.ExtractResponse, version=1)
 def extract_rules(
     request: messages.ExtractRequest, store: Store, inference: Inference | None
 ) -> messages.ExtractResponse:
@@ -27,7 +25,6 @@ def extract_rules(
     )
 
 
-@remembered(ScoreMethodsResponse, version=1)
 def score_methods(
     request: ScoreMethodsRequest, store: Store, inference: Inference | None
 ) -> ScoreMethodsResponse:

@@ -3,7 +3,6 @@
 import json
 from contextlib import closing
 
-from corex.memory import remembered
 from corex.store import Store
 from corex.v1.verbalization_pb2 import Findings, VerbalizeRequest, VerbalizeResponse
 from corex.verbalization.casebook import Casebook
@@ -15,7 +14,6 @@ from corex.verbalization.views.stage import render_report
 PATHS_IN_FINDINGS = 20
 
 
-@remembered(VerbalizeResponse, version=8)
 def verbalize(request: VerbalizeRequest, store: Store) -> VerbalizeResponse:
     with closing(Casebook(request.study, store)) as book:
         return _documents(book, store)

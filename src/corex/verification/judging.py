@@ -8,7 +8,6 @@ from corex.errors import InputError
 from corex.induction.constraints import Constraints
 from corex.induction.dossier import Dossier
 from corex.induction.theories import concepts_of
-from corex.memory import remembered
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.store import Store
 from corex.v1.induction_pb2 import JudgeRequest, JudgeResponse, LearnerSettings
@@ -25,7 +24,6 @@ _ELSE = (
 )
 
 
-@remembered(JudgeResponse, version=1)
 def judge(request: JudgeRequest, store: Store) -> JudgeResponse:
     dossier, learned = Dossier(request.evidence, store), request.theory
     examples = dossier.examples

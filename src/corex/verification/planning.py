@@ -12,7 +12,6 @@ import shapely
 
 from corex.induction.dossier import Dossier
 from corex.induction.theories import concepts_of
-from corex.memory import remembered
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.store import FORMAT, Store
 from corex.v1.induction_pb2 import PlanVerificationRequest, PlanVerificationResponse
@@ -29,7 +28,6 @@ PLACES = 32  # that the control of an erasure is chosen from
 TRIES = 2  # images for each one in the sample, since some allow no edit
 
 
-@remembered(PlanVerificationResponse, version=1)
 def plan_verification(request: PlanVerificationRequest, store: Store) -> PlanVerificationResponse:
     with closing(Dossier(request.evidence, store)) as dossier:
         return _plan(request, dossier)
