@@ -7,8 +7,6 @@ if TYPE_CHECKING:
     from corex.api import apply as apply
     from corex.api import explain as explain
     from corex.api import explain_classes as explain_classes
-    from corex.api import heatmaps as heatmaps
-    from corex.api import inspect as inspect
     from corex.audits import ablate as ablate
     from corex.audits import describe_concepts as describe_concepts
     from corex.audits import export as export
@@ -28,6 +26,8 @@ if TYPE_CHECKING:
     from corex.errors import InputError as InputError
     from corex.fitting import fit_head as fit_head
     from corex.notebook import View as View
+    from corex.probing import heatmaps as heatmaps
+    from corex.probing import inspect as inspect
     from corex.runs import Run as Run
     from corex.settings import Settings as Settings
     from corex.showing import save_figures as save_figures
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 _MODULES = {
     name: module
     for module, names in {
-        "api": "apply explain explain_classes heatmaps inspect",
+        "api": "apply explain explain_classes",
         "audits": "ablate describe_concepts export name_concepts rating_sheet relearn "
         "repair score_ratings suggest_names verify why",
         "batching.call": "batch",
@@ -56,6 +56,7 @@ _MODULES = {
         "errors": "CorexError InputError",
         "fitting": "fit_head",
         "notebook": "View",
+        "probing": "heatmaps inspect",
         "runs": "Run",
         "settings": "Settings",
         "showing": "save_figures view",

@@ -7,9 +7,8 @@ from typing import Any
 from corex.decision import parse_decision
 from corex.images.folder import list_images
 from corex.local import Here
-from corex.models.cache import resolve_device
-from corex.models.loading import ModelOptions, load_network
-from corex.models.sources import Model, model_name
+from corex.models.given import Model, ModelOptions, model_name
+from corex.models.remembering import remembered, traced
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.remote import Server
@@ -33,7 +32,6 @@ class Explainer:
     ) -> None:
         self.settings, self.bars = Settings.given(settings).message(), Progress(progress)
         check_one_holdout(settings.get("holdout"), holdout_images)
-        resolve_device(device)
         self.place = (
             Here(store, device, self.bars)
             if server is None
@@ -49,15 +47,16 @@ class Explainer:
         targets: Iterable[str | int],
         contrast: str | int | None = None,
     ) -> list[Decision]:
+        sizes = {file.size for file in self.listing.files}
         with self.bars.stage("model"):
-            network = load_network(model, options, {file.size for file in self.listing.files})
-            decisions = [
-                parse_decision(target, contrast, network.labels, network.logit_count)
-                for target in targets
-            ]
-            self.settings.model_name = model_name(model)
-            self.settings.network.CopyFrom(self.place.take(network.to_bytes()))
-        return decisions
+            if isinstance(self.place, Here):
+                known = remembered(model, options, sizes, self.place.store)
+            else:
+                known = traced(model, options, sizes, self.place.take)
+        self.settings.model_name = model_name(model)
+        self.settings.network.CopyFrom(known.network)
+        labels = [own.names for own in known.labels]
+        return [parse_decision(target, contrast, labels, known.logit_count) for target in targets]
 
     def explain(self, decision: Decision) -> Run:
         settings = deepcopy(self.settings)

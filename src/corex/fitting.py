@@ -16,11 +16,11 @@ from corex.images.frames import load_frames
 from corex.images.split import find_groups, hold_out
 from corex.local import Here
 from corex.models.cache import plain_torch, resolve_device
+from corex.models.given import Model, ModelOptions, Size, model_name
 from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
-from corex.models.loading import ModelOptions, Size, load_network
-from corex.models.sources import Model, model_name
+from corex.models.loading import load_network
 from corex.output import HEAD, check_folder, write_folder
 from corex.paths import PathLike
 from corex.progress import Progress

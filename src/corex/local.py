@@ -47,6 +47,10 @@ class Here:
     """This process as the place where a job is done."""
 
     def __init__(self, store: PathLike | None, device: str, progress: Progress) -> None:
+        if device not in ("auto", "cpu"):
+            from corex.models.cache import resolve_device
+
+            resolve_device(device)
         self.store, self.names = open_store(store), name_store(store)
         self.device, self.progress = device, progress
         self._host = Host(self.store, self._networks)

@@ -1,37 +1,23 @@
 """Every form of MODEL, with its preprocessing and labels, as a traced network."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from torch import nn
 
 from corex.errors import InputError, summary
 from corex.images.decoding import MAX_SIDE, MIN_SIDE
+from corex.models.given import Model, ModelOptions, Size, is_folder
 from corex.models.graph import INPUT, Network
 from corex.models.outputs import InputShapeError
-from corex.models.sources import Model, imports_of, load_module
+from corex.models.sources import imports_of, load_module
 from corex.models.tracing import trace, unwrapped
 from corex.models.vetting import read_network
-from corex.paths import PathLike
 from corex.store import NETWORK_FILE
 from corex.v1.common_pb2 import Preprocessing
-
-Size = int | Sequence[int]
-
-
-@dataclass(frozen=True)
-class ModelOptions:
-    """What the user says about a model. Each overrides what the model says of itself."""
-
-    weights: PathLike | None = None
-    size: Size | None = None
-    mean: float | Sequence[float] | None = None
-    std: float | Sequence[float] | None = None
-    resize: str | None = None
 
 
 def load_network(
@@ -41,7 +27,7 @@ def load_network(
     headless: bool = False,
 ) -> Network:
     """`image_sizes` stand in for the size of a model that states none, if they are all the same."""
-    if _is_folder(model):
+    if is_folder(model):
         return _saved_network(Path(model), options)
     with imports_of(model):
         module = load_module(model, options.weights)
@@ -52,7 +38,7 @@ def load_network(
 
 def network_for_shape(model: Model, shape: Sequence[int]) -> Network:
     """For images of [channels, height, width] that are preprocessed already."""
-    if not _is_folder(model):
+    if not is_folder(model):
         with imports_of(model):
             module = load_module(model)
             return _described(trace(module, shape), _config(module), ModelOptions())
@@ -60,10 +46,6 @@ def network_for_shape(model: Model, shape: Sequence[int]) -> Network:
     if (expected := network.nodes[INPUT].shape[1:]) != list(shape):
         raise InputError(f"The model takes images of {expected}, not {list(shape)}. Resize them.")
     return network
-
-
-def _is_folder(model: Model) -> TypeGuard[PathLike]:
-    return isinstance(model, str | os.PathLike) and Path(model).is_dir()
 
 
 def _saved_network(folder: Path, options: ModelOptions) -> Network:

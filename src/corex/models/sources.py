@@ -11,16 +11,8 @@ from torch import nn
 
 from corex.errors import InputError, summary
 from corex.models.checkpoints import load_weights, read_checkpoint
-from corex.paths import PathLike, printable
-
-Model = PathLike | nn.Module
-
-
-def model_name(model: Model) -> str:
-    """For reports, which should not give away the user's folders."""
-    if isinstance(model, nn.Module):
-        return type(model).__name__
-    return printable(Path(model).resolve().name)
+from corex.models.given import LIBRARIES, Model, source_and_name
+from corex.paths import PathLike
 
 
 def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
@@ -29,9 +21,9 @@ def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
         if weights is not None:
             raise InputError("A module is never changed, so load the weights into it yourself.")
         return model
-    source, name = _parts(model)
+    source, name = source_and_name(model)
     checkpoint = None if weights is None else read_checkpoint(Path(weights))
-    if source in ("timm", "torchvision"):
+    if source in LIBRARIES:
         from corex.models import zoo  # importing these libraries takes seconds
 
         return zoo.LIBRARIES[source](name, checkpoint)
@@ -53,7 +45,7 @@ def imports_of(model: Model) -> Iterator[None]:
     Likewise those of any folder that it puts on the path itself. Otherwise the next model's
     `import net` would get this model's net.py.
     """
-    if isinstance(model, nn.Module) or not (source := _parts(model)[0]).endswith(".py"):
+    if isinstance(model, nn.Module) or not (source := source_and_name(model)[0]).endswith(".py"):
         yield
         return
     roots = [Path(source).resolve().parent, Path.cwd()]
@@ -75,13 +67,6 @@ def _lies_in(module: object, roots: list[Path]) -> bool:
     fields = getattr(module, "__dict__", {})
     places = fields.get("__path__") or [fields.get("__file__")]
     return any(Path(place).parent.resolve() in roots for place in places if place)
-
-
-def _parts(model: object) -> tuple[str, str]:
-    if not isinstance(model, str | os.PathLike):
-        raise InputError(f"The model is a {type(model).__name__}. Give an nn.Module or a name.")
-    source, _, name = os.fspath(model).rpartition(":")
-    return source, name
 
 
 def _built_by(file: Path, function: str) -> nn.Module:

@@ -60,9 +60,8 @@ def torchvision_model(name: str, weights: Checkpoint | None) -> nn.Module:
         )
     if weights:
         model = _with_weights(build, weights)
-    elif release.name == "IMAGENET1K_V1" and architecture.startswith(("resnet", "vgg")):
-        # timm publishes these same weights as safetensors, with VGG's head as convolutions.
-        values = timm_model(f"{architecture}.tv_in1k", None).state_dict().values()
+    elif twin := _twin_in_timm(name):
+        values = timm_model(twin, None).state_dict().values()
         model = build(init_weights=False) if architecture.startswith("vgg") else build()
         pairs = zip(model.state_dict().items(), values, strict=True)
         model.load_state_dict({key: new.view_as(old) for (key, old), new in pairs}, assign=True)
@@ -74,6 +73,23 @@ def torchvision_model(name: str, weights: Checkpoint | None) -> nn.Module:
 
 
 LIBRARIES = {"timm": timm_model, "torchvision": torchvision_model}
+
+
+def repository(library: str, name: str) -> str:
+    """On huggingface.co, whose model.safetensors has the model's weights. Else an empty text."""
+    own = name if library == "timm" else _twin_in_timm(name)
+    try:
+        config = timm.models.get_pretrained_cfg(own)
+    except RuntimeError:  # an unknown tag
+        return ""
+    return "" if not config or config.hf_hub_filename else config.hf_hub_id or ""
+
+
+def _twin_in_timm(name: str) -> str:
+    """timm publishes these same weights as safetensors, with VGG's head as convolutions."""
+    architecture, _, tag = name.partition(".")
+    first = tag in ("", "IMAGENET1K_V1") and architecture.startswith(("resnet", "vgg"))
+    return f"{architecture}.tv_in1k" if first else ""
 
 
 def torchvision_config(model: nn.Module, preset: Any = None) -> dict[str, Any]:
