@@ -5,13 +5,13 @@ as a matrix [A, B]. To add a relation, add an entry to RELATIONS.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from corex.relations.scene import Scene
+from corex.relations.scene import Scene, Topology
 
 PRESENCE = "has_a"
 
@@ -46,16 +46,11 @@ def _compass(sector: int, en: str, de: str) -> Relation:
         f"part of {{b}} lies {en} the centre of {{a}}",
         f"ein Teil von {{b}} {de} der Mitte von {{a}} liegt",
     )
-    return Relation("compass", words, lambda scene: scene.sectors[:, sector], sector=sector)
+    return Relation("compass", words, lambda scene: scene.sectors[..., sector], sector=sector)
 
 
-def _topology(en: str, de: str, mirror: str, *patterns: str) -> Relation:
-    return Relation("topology", Words(en, de), _matching(patterns), mirror)
-
-
-@cache  # so that equal patterns are the same test
-def _matching(patterns: tuple[str, ...]) -> Callable[[Scene], np.ndarray]:
-    return lambda scene: scene.relates(patterns)
+def _topology(en: str, de: str, mirror: str, test: Callable[[Topology], np.ndarray]) -> Relation:
+    return Relation("topology", Words(en, de), lambda scene: test(scene.topology), mirror)
 
 
 def _amid(axis: int, en: str, de: str) -> Relation:
@@ -70,7 +65,18 @@ def _amid(axis: int, en: str, de: str) -> Relation:
     return Relation("surrounding", words, test)
 
 
-_TOUCHING = ("FT*******", "F**T*****", "F***T****")
+_COVERS = _topology(
+    "{a} covers all of {b}",
+    "{a} die ganze Fläche von {b} bedeckt",
+    "covered_by",
+    lambda pair: pair.overlap & ~pair.b_beyond,
+)
+_COVERED = _topology(
+    "{a} is wholly covered by {b}",
+    "{a} ganz von {b} bedeckt wird",
+    "covers",
+    lambda pair: pair.overlap & ~pair.a_beyond,
+)
 RELATIONS = {
     "above_of": _aligned("above", "über", "below_of", axis=1, way=-1),
     "below_of": _aligned("below", "unter", "above_of", axis=1, way=1),
@@ -83,30 +89,36 @@ RELATIONS = {
         "close_to",
     ),
     "disjoint": _topology(
-        "{a} is apart from {b}", "{a} von {b} getrennt ist", "disjoint", "FF*FF****"
+        "{a} is apart from {b}", "{a} von {b} getrennt ist", "disjoint", lambda pair: ~pair.meet
     ),
     "equals": _topology(
-        "{a} has the same outline as {b}", "{a} denselben Umriss wie {b} hat", "equals", "T*F**FFF*"
+        "{a} has the same outline as {b}",
+        "{a} denselben Umriss wie {b} hat",
+        "equals",
+        lambda pair: pair.overlap & ~pair.a_beyond & ~pair.b_beyond,
     ),
-    "touches": _topology("{a} just touches {b}", "{a} nur an {b} grenzt", "touches", *_TOUCHING),
+    "touches": _topology(
+        "{a} just touches {b}",
+        "{a} nur an {b} grenzt",
+        "touches",
+        lambda pair: pair.meet & ~pair.overlap,
+    ),
     "overlaps": _topology(
         "{a} partly overlaps {b}",
         "sich {a} teilweise mit {b} überschneidet",
         "overlaps",
-        "T*T***T**",
+        lambda pair: pair.overlap & pair.a_beyond & pair.b_beyond,
     ),
     # Between areas, covering and containing are the same.
-    "covers": _topology(
-        "{a} covers all of {b}", "{a} die ganze Fläche von {b} bedeckt", "covered_by", "T*****FF*"
+    "covers": _COVERS,
+    "contains": replace(
+        _COVERS, words=Words("{a} contains {b}", "{a} die Fläche von {b} enthält"), mirror="within"
     ),
-    "contains": _topology(
-        "{a} contains {b}", "{a} die Fläche von {b} enthält", "within", "T*****FF*"
-    ),
-    "covered_by": _topology(
-        "{a} is wholly covered by {b}", "{a} ganz von {b} bedeckt wird", "covers", "T*F**F***"
-    ),
-    "within": _topology(
-        "{a} lies within {b}", "{a} innerhalb von {b} liegt", "contains", "T*F**F***"
+    "covered_by": _COVERED,
+    "within": replace(
+        _COVERED,
+        words=Words("{a} lies within {b}", "{a} innerhalb von {b} liegt"),
+        mirror="contains",
     ),
     "amid_x": _amid(0, "horizontally", "waagerecht"),
     "amid_y": _amid(1, "vertically", "senkrecht"),

@@ -1,10 +1,20 @@
-"""The geometry of one image's concepts, measured for all pairs at once and only when asked for."""
+"""The geometry of one image's concepts, measured for all pairs at once and only when asked for.
 
-from collections.abc import Sequence
+An exact test takes microseconds a pair. So each shape's reach in 16 directions and a few of its
+corners settle the clear cases, and only the others go to shapely.
+"""
+
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+
+CORNERS = 8
+SLACK = 1e-6  # pixels; a case that is nearer to a tie is not clear
+_ANGLES = np.arange(16) * np.pi / 8  # from the right, clockwise on the screen
+_WAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_MIDDLES = np.arange(0, 16, 2)  # the directions of the eight sectors
 
 
 class Shapes:
@@ -25,6 +35,32 @@ class Shapes:
             [np.minimum.reduceat(centres, starts), np.maximum.reduceat(centres, starts)]
         )
 
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """[shape, direction]: how far it extends that way, from the frame's origin."""
+        points, starts, _ = self._outlines
+        return np.maximum.reduceat(points @ _WAYS, starts)
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """[shape, corner, x or y]: some, spread over its outline."""
+        points, starts, counts = self._outlines
+        return points[starts[:, None] + counts[:, None] * np.arange(CORNERS) // CORNERS]
+
+    @cached_property
+    def _outlines(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        counts = shapely.get_num_coordinates(self.regions)
+        return shapely.get_coordinates(self.regions), counts.cumsum() - counts, counts
+
+
+class Topology(NamedTuple):
+    """Each [A, B]. Between areas, these four cells of the DE-9IM matrix tell all its predicates."""
+
+    meet: np.ndarray  # they share a point
+    overlap: np.ndarray  # they share an area
+    a_beyond: np.ndarray  # part of A lies outside B
+    b_beyond: np.ndarray
+
 
 class Scene:
     """Each A is one of the `regions`, and each B another of them, or else one of the `others`."""
@@ -40,46 +76,91 @@ class Scene:
         self.b = self.a if others is None else Shapes(others)
         self.close_range, self.center_radius = close_range, center_radius
         pairs = np.ones((len(self.a.regions), len(self.b.regions)), bool)
-        self._measured = np.triu(pairs, 1) if others is None else pairs
-        first, second = self._measured.nonzero()
-        self._pairs = self.a.regions[first], self.b.regions[second]
+        self._measured = np.triu(pairs, 1) if others is None else pairs  # the rest is mirrored
 
     @cached_property
     def close(self) -> np.ndarray:
-        close = np.zeros_like(self._measured)
+        near = self._measured & (self._least_gap < self.close_range + SLACK)
+        close = near & self._cornered
+        a, b = (near & ~close).nonzero()
+        offsets = self.a.corners[a, :, None] - self.b.corners[b, None]
+        close[a, b] = np.hypot(*offsets.T).min((0, 1)) < self.close_range - SLACK
+        a, b = (near & ~close).nonzero()
         # dwithin allows the range itself, and the relation does not.
-        close[self._measured] = shapely.dwithin(*self._pairs, np.nextafter(self.close_range, 0))
+        limit = np.nextafter(self.close_range, 0)
+        close[a, b] = shapely.dwithin(self.a.regions[a], self.b.regions[b], limit)
         return close | close.T if self.a is self.b else close
 
     @cached_property
     def at_centre(self) -> np.ndarray:
-        return shapely.dwithin(self.b.regions, self.a.points[:, None], self.center_radius)
+        found = self._on_centre.copy()
+        a, b = (~found & (self._past_centre.min(-1) > -self.center_radius - SLACK)).nonzero()
+        found[a, b] = shapely.dwithin(self.b.regions[b], self.a.points[a], self.center_radius)
+        return found
 
     @cached_property
     def sectors(self) -> np.ndarray:
-        """[A, sector, B]: B meets that eighth of the plane around A's centroid.
+        """[A, B, sector]: B meets that eighth of the plane around A's centroid.
 
         Sector 0 points right, and they turn clockwise on the screen.
         """
-        bounds = shapely.total_bounds(np.append(self.a.regions, self.b.regions))
-        reach = 2 * np.hypot(*np.ptp(bounds.reshape(2, 2), axis=0))
-        angles = (np.arange(9) - 0.5) * np.pi / 4
-        rays = reach * np.stack([np.cos(angles), np.sin(angles)], 1)
-        corners = np.stack([np.zeros((8, 2)), rays[:-1], rays[1:]], 1)
-        triangles = shapely.polygons(self.a.centres[:, None, None] + corners)
-        return shapely.intersects(self.b.regions, triangles[:, :, None])
-
-    def relates(self, patterns: Sequence[str]) -> np.ndarray:
-        """Where the DE-9IM matrix matches any of the patterns."""
-        wanted = np.array([list(pattern) for pattern in patterns])[:, None, None]
-        return ((wanted == "*") | ((wanted == "T") == self._meetings)).all(-1).any(0)
+        # A sector's sides face inwards three directions before and after its middle.
+        first, second = (_MIDDLES - 3) % 16, (_MIDDLES + 3) % 16
+        corners = (self.b.corners @ _WAYS).swapaxes(0, 1)[:, None]
+        centres = (self.a.centres @ _WAYS + SLACK)[:, None]
+        inside = [corners[..., side] > centres[..., side] for side in (first, second)]
+        found = (inside[0] & inside[1]).any(0) | self._on_centre[..., None]
+        past = self._past_centre > -SLACK
+        a, b, sector = (~found & past[..., first] & past[..., second] & past[..., ::2]).nonzero()
+        own, index = np.unique(8 * a + sector, return_inverse=True)
+        found[a, b, sector] = shapely.intersects(self.b.regions[b], self._triangles(own)[index])
+        return found
 
     @cached_property
-    def _meetings(self) -> np.ndarray:
-        """[A, B, 9]: whether A's interior, boundary and exterior meet B's."""
-        meetings = np.zeros((*self._measured.shape, 3, 3), bool)
-        codes = shapely.relate(*self._pairs).astype("U9")
-        meetings[self._measured] = (codes.view("U1") != "F").reshape(-1, 3, 3)
-        if self.a is self.b:
-            meetings |= meetings.transpose(1, 0, 3, 2)
-        return meetings.reshape(*meetings.shape[:2], 9)
+    def topology(self) -> Topology:
+        meet, overlap = self._cornered & self._measured, self._cornered & self._measured
+        lead = self.a.reach[:, None] - self.b.reach
+        crossing = overlap & (lead.max(-1) > SLACK) & (lead.min(-1) < -SLACK)
+        a_beyond, b_beyond = self._measured.copy(), self._measured.copy()
+        a, b = (self._measured & ~crossing & (self._least_gap < SLACK)).nonzero()
+        codes = shapely.relate(self.a.regions[a], self.b.regions[b]).astype("U9")
+        cells = (codes.view("U1") != "F").reshape(-1, 3, 3)  # interior, boundary and exterior
+        meet[a, b], overlap[a, b] = cells[:, :2, :2].any((1, 2)), cells[:, 0, 0]
+        a_beyond[a, b], b_beyond[a, b] = cells[:, 0, 2], cells[:, 2, 0]
+        if self.a is not self.b:
+            return Topology(meet, overlap, a_beyond, b_beyond)
+        beyond = a_beyond | b_beyond.T
+        return Topology(meet | meet.T, overlap | overlap.T, beyond, beyond.T)
+
+    @cached_property
+    def _least_gap(self) -> np.ndarray:
+        """A and B are at least this far apart."""
+        return -(self.a.reach[:, None] + np.roll(self.b.reach, 8, 1)).min(-1)
+
+    @cached_property
+    def _cornered(self) -> np.ndarray:
+        """A corner of one lies inside the other, so they share an area."""
+        found = np.zeros_like(self._measured)
+        a, b = (self._measured & (self._least_gap < 0)).nonzero()
+        found[a, b] = shapely.contains_xy(self.a.regions[a], *self.b.corners[b].T).any(0)
+        a, b = a[~found[a, b]], b[~found[a, b]]
+        found[a, b] = shapely.contains_xy(self.b.regions[b], *self.a.corners[a].T).any(0)
+        return found
+
+    @cached_property
+    def _past_centre(self) -> np.ndarray:
+        """[A, B, direction]: how far B extends past A's centroid."""
+        return self.b.reach - (self.a.centres @ _WAYS)[:, None]
+
+    @cached_property
+    def _on_centre(self) -> np.ndarray:
+        return shapely.contains_xy(self.b.regions, *self.a.centres.T[..., None])
+
+    def _triangles(self, numbers: np.ndarray) -> np.ndarray:
+        """Sectors, numbered eight to each A, and long enough to cross the whole scene."""
+        bounds = shapely.total_bounds(np.append(self.a.regions, self.b.regions))
+        angles = (np.arange(9) - 0.5) * np.pi / 4
+        length = 2 * np.hypot(*np.ptp(bounds.reshape(2, 2), axis=0))
+        rays = length * np.stack([np.cos(angles), np.sin(angles)], 1)
+        corners = np.stack([np.zeros((8, 2)), rays[:-1], rays[1:]], 1)
+        return shapely.polygons(self.a.centres[numbers // 8, None] + corners[numbers % 8])
