@@ -37,10 +37,13 @@ class World:
         signs = self.positive[frame, a], self.positive[frame, b]
         return Facts(frame, a, b, *signs, bits.astype(np.uint64), names, len(self.has))
 
+    def problem(self, decided):
+        shard = self.facts(), np.arange(len(decided))
+        return Problem(lambda: [shard], np.where(decided, 1.0, -1.0))
+
     def learn(self, decided, deadline=math.inf, **settings):
         defaults = {"learner": "native", "max_literals": 16}
-        problem = Problem(self.facts(), np.where(decided, 1.0, -1.0))
-        return learners.learn(problem, LearnerSettings(**defaults | settings), deadline)
+        return learners.learn(self.problem(decided), LearnerSettings(**defaults | settings), deadline)
 
     def explained(self, theory):
         return np.any([self.facts().fires(rule) for rule in theory.rules], axis=0)

@@ -12,7 +12,6 @@ import corex
 from corex.errors import MissingProgramError
 from corex.induction import aleph, outside, popper
 from corex.induction.constraints import Constraints
-from corex.induction.problem import Problem
 from corex.induction.theories import probability
 from corex.v1.induction_pb2 import LearnerSettings
 from corex.v1.theory_pb2 import SIGN_NEG, SIGN_POS, Rule, Theory
@@ -116,7 +115,7 @@ def test_an_outside_theory_is_held_to_our_limits():
     world.has[:, 11] = np.arange(300) < 2
     decided = world.has[:, 0] | (world.has[:, 1] & world.has[:, 2]) | world.has[:, 11]
     found = [[literal("has_a", c) for c in rule] for rule in ((11,), (1, 2), (0,))]
-    problem = Problem(world.facts(), np.where(decided, 1.0, -1.0))
+    problem = world.problem(decided)
 
     def learn(**settings):
         return outside.learn(

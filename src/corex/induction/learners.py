@@ -43,13 +43,19 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
     theory = learner_named(settings.learner).learn(problem, settings, deadline)
     if not theory.rules and not theory.partial:
         theory.empty_reason = _why_empty(problem, Constraints.of(settings))
-    facts = problem.facts
-    theory.idle_predicates.extend(own for own in facts.predicates if not facts.stating(own).any())
+    theory.idle_predicates.extend(_idle_predicates(problem))
     return theory
 
 
+def _idle_predicates(problem: Problem) -> list[str]:
+    idle = list(problem.singles.predicates)
+    for part in problem.parts(lambda facts: facts.bits != 0) if idle else ():
+        idle = [name for name in idle if not part.stating(name).any()]
+    return idle
+
+
 def _why_empty(problem: Problem, constraints: Constraints) -> str:
-    if not len(problem.facts.presence().frame):
+    if not len(problem.singles.presence().frame):
         return "No concept has any relevance for this decision. Try another --layer."
     if words := constraints.words():
         return f"No rule was found {words}, so the constraints may be too tight. Drop some."

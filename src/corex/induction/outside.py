@@ -21,6 +21,7 @@ from corex.v1.theory_pb2 import SIGN_NEG, SIGN_POS, Literal, Rule, Theory
 
 MEMORY = 8 * 2**30
 MAX_FACTS = 10_000_000
+MAX_PAIRS = 20_000_000  # of concepts in the fit images, which we hold while we choose the facts
 PREFIX = "is_"  # of each relation, so that none has the name of one of the program's predicates
 
 
@@ -59,10 +60,7 @@ class Task:
             if rows := self.rows(name, support):
                 tables[name], count = rows, count + len(rows)
             if count > MAX_FACTS:
-                raise LimitError(
-                    f"An outside learner gets at most {MAX_FACTS:,} facts. Give fewer images, "
-                    "--concepts or --relations, or use --learner native."
-                )
+                raise _too_many(f"{MAX_FACTS:,} facts")
         return tables
 
     def examples(self, target: bool) -> Iterator[str]:
@@ -85,6 +83,8 @@ Program = Callable[[Task, float], tuple[list[list[Literal]], bool]]
 
 def learn(program: Program, problem: Problem, settings: LearnerSettings, deadline: float) -> Theory:
     """The program sees only images on which the required literals hold, and its rules get them."""
+    if np.square(np.bincount(problem.singles.presence().frame)).sum() > MAX_PAIRS:
+        raise _too_many(f"{MAX_PAIRS:,} pairs of concepts")
     facts, decided, constraints = problem.facts, problem.decided, Constraints.of(settings)
     if (chosen := _required_literals(problem, constraints)) is None:
         return Theory()
@@ -123,6 +123,13 @@ def failure(name: str, ending: Ending) -> CorexError:
     return MissingProgramError(
         f"{name} failed. Check that it is version 5, and runs by itself. "
         f"It said: {ending.last_words}"
+    )
+
+
+def _too_many(limit: str) -> LimitError:
+    return LimitError(
+        f"An outside learner gets at most {limit}. Give fewer images, --concepts or --relations, "
+        "or use --learner native."
     )
 
 

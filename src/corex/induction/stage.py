@@ -1,9 +1,10 @@
 """The induction stages: split the examples, learn a theory, and try it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from corex.decision import rival_name
 from corex.errors import InputError
@@ -29,6 +30,7 @@ from corex.v1.induction_pb2 import (
 from corex.watcher import advance
 
 MIN_IMAGES_PER_SIDE = 3
+KEPT_ENTRIES = 2**22  # of facts, about 90 MB; with more, a learner reads them anew for each pass
 
 
 def split(request: SplitRequest, store: Store) -> SplitResponse:
@@ -72,26 +74,31 @@ def check_learner(request: CheckLearnerRequest, store: Store) -> CheckLearnerRes
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
     examples = Examples.load(store, request.examples)
-    problem = Problem.of(examples, _facts(request.facts, examples, store))
+    check_shards(request.facts, examples.shard.tolist())
+
+    @cached(LRUCache(KEPT_ENTRIES, getsizeof=lambda facts: len(facts.frame)))
+    def load(shard: int) -> Facts:
+        return _facts(request.facts[shard], store)
+
+    problem = Problem.reading(examples, lambda: map(load, range(len(request.facts))))
     return InduceResponse(theory=learn(problem, request.settings, deadline))
 
 
 def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
     examples = Examples.load(store, request.examples)
     fired = np.zeros((len(examples.path), len(request.theory.rules)), bool)
-    for shard, facts in enumerate(_facts(request.facts, examples, store)):
-        own = examples.shard == shard
+    check_shards(request.facts, examples.shard.tolist())
+    for shard, artifact in enumerate(request.facts):
+        facts, own = _facts(artifact, store), examples.shard == shard
         for number, rule in enumerate(request.theory.rules):
             fired[own, number] = facts.fires(rule)[examples.row[own]]
     outcomes = Outcomes(examples, fired, probability(request.theory, fired))
     return EvaluateResponse(outcomes=outcomes.save(store), fidelity=fidelity(outcomes))
 
 
-def _facts(shards: Sequence[Artifact], examples: Examples, store: Store) -> Iterator[Facts]:
-    check_shards(shards, examples.shard.tolist())
-    for shard in shards:
-        advance()
-        yield Facts.load(store, shard)
+def _facts(shard: Artifact, store: Store) -> Facts:
+    advance()
+    return Facts.load(store, shard)
 
 
 def check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:

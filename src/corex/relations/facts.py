@@ -46,11 +46,19 @@ class Facts:
     def arity(self, relation: str) -> int:
         return 1 if relation == PRESENCE else self.predicates.get(relation, 2)
 
-    def stating(self, relation: str) -> np.ndarray:
-        """Per entry."""
+    def bit(self, relation: str) -> int:
         if relation not in self.relations:
             raise InputError(f"The facts do not state {relation!r}. Add its set to them.")
-        return self.bits >> self.relations.index(relation) & 1 == 1
+        return 1 << self.relations.index(relation)
+
+    def stating(self, relation: str) -> np.ndarray:
+        """Per entry."""
+        return self.bits & self.bit(relation) != 0
+
+    def about(self, concepts: Sequence[str]) -> np.ndarray:
+        """Per entry: whether it is on just these, which are a literal's arguments."""
+        numbers = [self.vocabulary.find(name) for name in concepts] or [NO_CONCEPT]
+        return (self.first == numbers[0]) & (self.second == numbers[-1])
 
     def presence(self) -> "Facts":
         return self.select((self.first == self.second) & (self.first != NO_CONCEPT))
@@ -61,8 +69,7 @@ class Facts:
             presence = self.presence()
             met = np.sum([presence.holds(own) for own in conditions(literal)], axis=0)
             return (met >= literal.count) != literal.negated
-        numbers = [self.vocabulary.find(name) for name in literal.concepts] or [NO_CONCEPT]
-        own = self.select(np.flatnonzero((self.first == numbers[0]) & (self.second == numbers[-1])))
+        own = self.select(self.about(literal.concepts))
         true = own.stating(literal.relation)
         for sign, positive in zip(
             literal.signs, (own.first_positive, own.second_positive), strict=False
@@ -74,8 +81,9 @@ class Facts:
     def fires(self, rule: Rule) -> np.ndarray:
         return np.all([self.holds(literal) for literal in rule.literals], axis=0)
 
-    def select(self, entries: np.ndarray) -> "Facts":
-        columns: dict[str, Any] = {name: getattr(self, name)[entries] for name in _COLUMNS}
+    def select(self, wanted: np.ndarray) -> "Facts":
+        entries = np.flatnonzero(wanted)
+        columns: dict[str, Any] = {name: getattr(self, name).take(entries) for name in _COLUMNS}
         return replace(self, **columns)
 
     @classmethod

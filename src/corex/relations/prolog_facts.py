@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
-import numpy as np
-
 from corex.concepts import Vocabulary
 from corex.prolog.terms import concept_term
 from corex.relations.definitions import PRESENCE
@@ -30,7 +28,7 @@ def mentioned(program: str, relations: Collection[str]) -> list[str]:
 
 
 def _lines(facts: Facts, image: str, relation: str) -> Iterator[str]:
-    true = facts.select(np.flatnonzero(facts.stating(relation)))
+    true = facts.select(facts.stating(relation))
     sides = [(true.first, true.first_positive), (true.second, true.second_positive)]
     columns = [
         [_term(facts.vocabulary, *pair) for pair in zip(n.tolist(), p.tolist(), strict=True)]
