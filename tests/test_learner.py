@@ -43,7 +43,9 @@ class World:
 
     def learn(self, decided, deadline=math.inf, **settings):
         defaults = {"learner": "native", "max_literals": 16}
-        return learners.learn(self.problem(decided), LearnerSettings(**defaults | settings), deadline)
+        return learners.learn(
+            self.problem(decided), LearnerSettings(**defaults | settings), deadline
+        )
 
     def explained(self, theory):
         return np.any([self.facts().fires(rule) for rule in theory.rules], axis=0)

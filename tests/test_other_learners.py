@@ -10,8 +10,9 @@ import pytest
 
 import corex
 from corex.errors import MissingProgramError
-from corex.induction import aleph, outside, popper
+from corex.induction import outside
 from corex.induction.constraints import Constraints
+from corex.induction.learners import aleph, popper
 from corex.induction.theories import probability
 from corex.v1.induction_pb2 import LearnerSettings
 from corex.v1.theory_pb2 import SIGN_NEG, SIGN_POS, Rule, Theory

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from corex.errors import CorexError, LimitError, MissingProgramError
 from corex.induction.constraints import Constraints
+from corex.induction.learners import Learner
 from corex.induction.literals import candidates, meeting
 from corex.induction.problem import MIN_COVER, Problem
 from corex.induction.theories import tidy
@@ -19,6 +21,7 @@ from corex.relations.facts import Facts
 from corex.v1.induction_pb2 import LearnerSettings
 from corex.v1.theory_pb2 import SIGN_NEG, SIGN_POS, Literal, Rule, Theory
 
+SECONDS = 300
 MEMORY = 8 * 2**30
 MAX_FACTS = 10_000_000
 MAX_PAIRS = 20_000_000  # of concepts in the fit images, which we hold while we choose the facts
@@ -81,6 +84,10 @@ class Task:
 Program = Callable[[Task, float], tuple[list[list[Literal]], bool]]
 
 
+def learner(program: Program, locate: Callable[[], object]) -> Learner:
+    return Learner(partial(learn, program), SECONDS, locate)
+
+
 def learn(program: Program, problem: Problem, settings: LearnerSettings, deadline: float) -> Theory:
     """The program sees only images on which the required literals hold, and its rules get them."""
     if np.square(np.bincount(problem.singles.presence().frame)).sum() > MAX_PAIRS:
@@ -90,9 +97,9 @@ def learn(program: Program, problem: Problem, settings: LearnerSettings, deadlin
         return Theory()
     required, images = chosen
     found: list[list[Literal]] = []
-    partial = False
+    stopped = False
     if (images & decided).sum() >= MIN_COVER and (images & ~decided).any():
-        found, partial = program(Task(facts, decided, images, constraints), deadline)
+        found, stopped = program(Task(facts, decided, images, constraints), deadline)
     options = [[tidy([*required, *own]) for own in found], [tidy(required)]]
     theories = [
         _within_budget(
@@ -103,7 +110,7 @@ def learn(program: Program, problem: Problem, settings: LearnerSettings, deadlin
         for rules in options
     ]
     theory = max(theories, key=lambda scored: scored[0])[1]
-    theory.partial = partial
+    theory.partial = stopped
     return theory
 
 

@@ -3,11 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numba import njit, uint64
-from numba.extending import intrinsic
 
 from corex.watcher import advance
 
@@ -87,9 +84,11 @@ class Search:
 
     def _counts(self, scopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[scope, literal]: the scope's targets, and its others, on which the literal holds."""
+        from corex.induction.overlaps import overlaps  # a remembered run need not load numba
+
         return (
-            _overlaps(scopes, self.covers, 0, self.boundary),
-            _overlaps(scopes, self.covers, self.boundary, scopes.shape[1]),
+            overlaps(scopes, self.covers, 0, self.boundary),
+            overlaps(scopes, self.covers, self.boundary, scopes.shape[1]),
         )
 
     def _filled(self, theory: list[Rule]) -> list[Rule]:
@@ -180,20 +179,3 @@ def _reductions(theory: list[Rule]) -> Iterator[list[Rule]]:
         yield rest
         if len(rule) > 1:
             yield from ([*rest, rule[:k] + rule[k + 1 :]] for k in range(len(rule)))
-
-
-@njit(cache=True, nogil=True)
-def _overlaps(scopes: np.ndarray, covers: np.ndarray, start: int, stop: int) -> np.ndarray:
-    counts = np.empty((len(scopes), len(covers)), np.int32)
-    for literal in range(len(covers)):
-        for scope in range(len(scopes)):
-            total = uint64(0)
-            for word in range(uint64(start), uint64(stop)):
-                total += _bit_count(scopes[scope, word] & covers[literal, word])
-            counts[scope, literal] = total
-    return counts
-
-
-@intrinsic
-def _bit_count(typing: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])

@@ -1,7 +1,7 @@
 """The spatial relations: Table 7 of Finzel et al., each with its test and its words.
 
 A and B are all regions of two concepts in one image. A test answers for every ordered pair at once,
-as a matrix [A, B]. To add a relation, add an entry to RELATIONS.
+as a matrix [A, B]. A run and the store know relations by their set, so a new one gets a new set.
 """
 
 from collections.abc import Callable, Collection, Iterable

@@ -15,7 +15,7 @@ from corex.store import Store
 from corex.v1.relations_pb2 import Domain, ReadDomainRequest, ReadDomainResponse
 
 MAX_PROGRAM_BYTES = 16_384
-MAX_PREDICATES = 32  # each takes one of an entry's 64 bits
+MAX_PREDICATES = min(32, 63 - len(RELATIONS))  # like those, each takes one of an entry's 64 bits
 # What theory.pl and the exported files define, and the words of a constraint.
 RESERVED = (PRESENCE, *RELATIONS, "image", "is_class", "weighted_rule", "target_probability")
 RESERVED += ("image_path", "held_out", "pos", "neg", "not", "concept", "query", "evidence")

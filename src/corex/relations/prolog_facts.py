@@ -1,10 +1,10 @@
 """Facts as Prolog text."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable
 
-from corex.concepts import Vocabulary
+import numpy as np
+
 from corex.prolog.terms import concept_term
 from corex.relations.definitions import PRESENCE
 from corex.relations.facts import Facts
@@ -12,9 +12,17 @@ from corex.relations.facts import Facts
 
 def facts_text(facts: Facts, frame: int, image: str, relations: Iterable[str]) -> str:
     own = facts.select(facts.frame == frame)
-    return f"image({image}).\n" + "".join(
-        line for relation in relations for line in _lines(own, image, relation)
+    first, second = (
+        _terms(own, own.first, own.first_positive),
+        _terms(own, own.second, own.second_positive),
     )
+    arguments = (np.full(len(first), "", object), first, first + second)  # by their number
+    lines = [f"image({image}).\n"]
+    for relation in relations:
+        if true := arguments[own.arity(relation)][own.stating(relation)].tolist():
+            start = f"{relation}({image}"
+            lines += [start, f").\n{start}".join(true), ").\n"]
+    return "".join(lines)
 
 
 def indicators(facts: Facts, relations: Iterable[str]) -> list[str]:
@@ -27,17 +35,11 @@ def mentioned(program: str, relations: Collection[str]) -> list[str]:
     return [name for name in relations if name in words]
 
 
-def _lines(facts: Facts, image: str, relation: str) -> Iterator[str]:
-    true = facts.select(facts.stating(relation))
-    sides = [(true.first, true.first_positive), (true.second, true.second_positive)]
-    columns = [
-        [_term(facts.vocabulary, *pair) for pair in zip(n.tolist(), p.tolist(), strict=True)]
-        for n, p in sides[: facts.arity(relation)]
+def _terms(facts: Facts, numbers: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """Per entry, its concept as one more argument."""
+    signed, index = np.unique(2 * numbers + positive, return_inverse=True)
+    terms = [
+        f", {concept_term(facts.vocabulary.name(own // 2), 'pos' if own % 2 else 'neg')}"
+        for own in signed.tolist()
     ]
-    for row in zip([image] * len(true.frame), *columns, strict=True):
-        yield f"{relation}({', '.join(row)}).\n"
-
-
-@lru_cache(2**16)
-def _term(vocabulary: Vocabulary, number: int, positive: bool) -> str:
-    return concept_term(vocabulary.name(number), "pos" if positive else "neg")
+    return np.array(terms, object)[index]

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from corex.induction.constraints import Constraints
+from corex.induction.learners import Learner
+from corex.induction.learners.native import Contest
 from corex.induction.literals import candidates
-from corex.induction.native import Learner
 from corex.induction.problem import MIN_COVER, Problem
 from corex.induction.search import Rule, unmet
 from corex.induction.theories import tidy
@@ -31,7 +32,7 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
     constraints = Constraints.of(settings)
     if not (found := candidates(problem, constraints)):
         return Theory()
-    native = Learner(found, constraints, problem.margin, deadline)
+    native = Contest(found, constraints, problem.margin, deadline)
     start = native.best(settings.max_literals).theory
     presence = [
         (index,) for index, own in enumerate(found) if not own.relational and not own.signed
@@ -118,3 +119,6 @@ class _Fit:
             if gains[best] <= 0 or self._score([*chosen, best]) <= self._score(chosen):
                 return chosen
             chosen = [*chosen, best]
+
+
+LEARNERS = {"probabilistic": Learner(learn)}

@@ -1,11 +1,11 @@
-"""The learners by name. Each gets a problem, its settings and a deadline on the monotonic clock."""
+"""The learners. A module here lists its own in `LEARNERS`: `aleph` has aleph and aleph-strict."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from corex.errors import InputError
-from corex.induction import aleph, native, outside, popper, probabilistic
 from corex.induction.constraints import Constraints
 from corex.induction.problem import Problem
 from corex.v1.induction_pb2 import LearnerSettings
@@ -14,29 +14,22 @@ from corex.v1.theory_pb2 import Theory
 
 @dataclass(frozen=True)
 class Learner:
-    learn: Callable[[Problem, LearnerSettings, float], Theory]
+    learn: Callable[[Problem, LearnerSettings, float], Theory]  # by a monotonic deadline
     seconds: float = 60  # its time limit, unless the user gives one
     locate: Callable[[], object] | None = None  # raises if its program is not installed
 
 
-def _outside(program: outside.Program, locate: Callable[[], object]) -> Learner:
-    return Learner(partial(outside.learn, program), 300, locate)
-
-
-LEARNERS = {
-    "native": Learner(native.learn),
-    "probabilistic": Learner(probabilistic.learn),
-    "aleph": _outside(partial(aleph.induce, noisy=True), aleph.locate),
-    "aleph-strict": _outside(partial(aleph.induce, noisy=False), aleph.locate),
-    "popper": _outside(partial(popper.induce, concepts_first=True), popper.locate),
-    "popper-b": _outside(partial(popper.induce, concepts_first=False), popper.locate),
-}
+def all_learners() -> dict[str, Learner]:
+    return {name: own for module in _modules() for name, own in _learners_of(module).items()}
 
 
 def learner_named(name: str) -> Learner:
-    if name not in LEARNERS:
-        raise InputError(f"--learner {name!r} is unknown. Give one of {', '.join(LEARNERS)}.")
-    return LEARNERS[name]
+    """It imports only the module that the name starts with, since some take long."""
+    module = name.partition("-")[0]
+    if module not in _modules() or name not in _learners_of(module):
+        choices = ", ".join(all_learners())
+        raise InputError(f"--learner {name!r} is unknown. Give one of {choices}.")
+    return _learners_of(module)[name]
 
 
 def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theory:
@@ -45,6 +38,14 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
         theory.empty_reason = _why_empty(problem, Constraints.of(settings))
     theory.idle_predicates.extend(_idle_predicates(problem))
     return theory
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+def _learners_of(module: str) -> dict[str, Learner]:
+    return importlib.import_module(f"{__name__}.{module}").LEARNERS
 
 
 def _idle_predicates(problem: Problem) -> list[str]:

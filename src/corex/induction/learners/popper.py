@@ -7,6 +7,7 @@ setting A concepts bind the variables for relations to test. In setting B it is 
 import os
 import re
 import time
+from functools import partial
 from pathlib import Path
 
 from corex.induction import outside
@@ -112,3 +113,9 @@ def _rule(body: str, task: Task) -> list[Literal]:
         )
         for name, variables in goals
     ]
+
+
+LEARNERS = {
+    "popper": outside.learner(partial(induce, concepts_first=True), locate),
+    "popper-b": outside.learner(partial(induce, concepts_first=False), locate),
+}

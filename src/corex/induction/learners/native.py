@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from corex.induction.constraints import Constraints
+from corex.induction.learners import Learner
 from corex.induction.literals import Candidate, candidates, meeting
 from corex.induction.problem import MIN_COVER, Problem
 from corex.induction.search import Bits, Rule, Search
@@ -63,30 +64,32 @@ def learn(problem: Problem, settings: LearnerSettings, deadline: float) -> Theor
     constraints = Constraints.of(settings)
     if not (found := candidates(problem, constraints)):
         return Theory()
-    learner = Learner(found, constraints, problem.margin, deadline)
-    attempts = [learner.best(settings.max_literals, learner.may_count)]
-    partial = learner.cut_short
+    contest = Contest(found, constraints, problem.margin, deadline)
+    attempts = [contest.best(settings.max_literals, contest.may_count)]
+    partial = contest.cut_short
     for budget in (2**power for power in reversed(range(8))):
-        if budget < attempts[-1].length and not learner.cut_short:
-            shorter = learner.best(budget, learner.may_count)
-            attempts += [shorter] if shorter.length and not learner.cut_short else []
+        if budget < attempts[-1].length and not contest.cut_short:
+            shorter = contest.best(budget, contest.may_count)
+            attempts += [shorter] if shorter.length and not contest.cut_short else []
 
     chosen = attempts[0]
     if settings.HasField("tolerance"):
         enough = max(own.right.mean() for own in attempts) - settings.tolerance
         chosen = [own for own in attempts if own.right.mean() >= enough][-1]
-        partial = learner.cut_short
+        partial = contest.cut_short
     theory = Theory(partial=partial)
     if chosen.vote:
         theory.rules.add(literals=[chosen.vote])
-    for rule in sorted(chosen.theory, key=lambda rule: -learner.fires([rule]).sum()):
+    for rule in sorted(chosen.theory, key=lambda rule: -contest.fires([rule]).sum()):
         theory.rules.add().literals.extend(tidy([found[index].literal for index in rule]))
-    for own in reversed(attempts if chosen.length and not learner.cut_short else []):
+    for own in reversed(attempts if chosen.length and not contest.cut_short else []):
         theory.lengths.add(literals=own.length, fidelity=own.right.mean())
     return theory
 
 
-class Learner:
+class Contest:
+    """Among the ways to learn."""
+
     def __init__(
         self,
         found: Sequence[Candidate],
@@ -272,3 +275,6 @@ def _displaces(rival: Attempt, best: Attempt) -> bool:
         # if it is small, to luck.
         return wins - losses > -chance
     return wins > losses
+
+
+LEARNERS = {"native": Learner(learn)}

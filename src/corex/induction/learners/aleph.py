@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from corex.induction import outside
@@ -75,3 +76,9 @@ def read_rules(log: str, task: Task) -> list[list[Literal]]:
         ]
         for body in re.findall(r"\[best clause\]\s*target\(\w+\)\s*:-([^.]*)\.", log)
     ]
+
+
+LEARNERS = {
+    "aleph": outside.learner(partial(induce, noisy=True), locate),
+    "aleph-strict": outside.learner(partial(induce, noisy=False), locate),
+}
