@@ -166,9 +166,9 @@ class TestBranchingModel:
         assert worst_error(native, zennit) < 1e-3
 
     @pytest.mark.parametrize("composite", ["epsilon_plus_flat", "epsilon"])
-    @pytest.mark.parametrize(("count", "wide"), [(1, 32), (9, 32), (40, 32), (40, 16)])
+    @pytest.mark.parametrize(("count", "wide"), [(1, 32), (9, 32), (20, 32), (40, 32), (40, 16)])
     def test_the_sparse_flow_equals_the_dense_one(self, composite, count, wide, monkeypatch):
-        monkeypatch.setattr(sparse, "WIDE", wide)
+        monkeypatch.setattr(sparse, "WIDTHS", [own for own in (8, 16, 32) if own <= wide])
         engine = engine_for(branching(), IMAGE, composite)
         attribution = attribution_of(engine, IMAGE)
         channels = attribution.relevance.abs().topk(count).indices

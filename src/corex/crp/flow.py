@@ -15,11 +15,12 @@ class Path:
     """All ways from the node `top` down to the node `bottom`."""
 
     def __init__(self, network: Network, top: str, bottom: str, composite: Composite) -> None:
-        self.members = network.carriers(top, bottom)
+        members = network.carriers(top, bottom)
+        self.outside = network.nodes.keys() - members
         self.rules = {
             name: rule_for(network, node, composite)(network, node)
             for name, node in reversed(network.nodes.items())
-            if name in self.members and name != bottom
+            if name in members and name != bottom
         }
 
     def steps(self, values: Values) -> list[Step]:
@@ -27,12 +28,14 @@ class Path:
         arriving: dict[str, list[Step]] = defaultdict(list)
         steps: list[Step] = []
         for name, rule in self.rules.items():
-            leaving = [step for step in rule(values) if step.lower in self.members]
+            leaving = [step for step in rule(values) if step.lower not in self.outside]
             match arriving.pop(name, []):
                 case [Step(operator=None) as only]:
                     steps = [step for step in steps if step is not only]
                     leaving = [
                         replace(step, upper=only.upper, scale=_product(only.scale, step.scale))
+                        if step.upper == name
+                        else step
                         for step in leaving
                     ]
             for step in leaving:
@@ -51,6 +54,7 @@ class Transfer:
     before: torch.Tensor | None
     after: torch.Tensor | None
     downward: bool
+    shift: torch.Tensor | None = None  # upward only, as in `Step`
     last_read: bool = False  # no later transfer reads the source
 
 
@@ -59,7 +63,9 @@ def transfers(steps: list[Step], downward: bool) -> list[Transfer]:
     ordered = [
         Transfer(step.upper, step.lower, step.operator, step.scale, step.activation, True)
         if downward
-        else Transfer(step.lower, step.upper, step.operator, step.activation, step.scale, False)
+        else Transfer(
+            step.lower, step.upper, step.operator, step.activation, step.scale, False, step.shift
+        )
         for step in (steps if downward else reversed(steps))
     ]
     for transfer in {transfer.source: transfer for transfer in ordered}.values():
@@ -71,7 +77,7 @@ class DenseFlow:
     """The linear map between some `neurons` at a path's top and all neurons at its bottom."""
 
     def __init__(self, steps: list[Step], neurons: torch.Tensor, sizes: Mapping[str, int]) -> None:
-        self.steps, self.neurons, self.sizes = steps, neurons, sizes
+        self.steps, self.neurons, self.sizes = [own.divided() for own in steps], neurons, sizes
 
     def down(self, relevance: torch.Tensor) -> torch.Tensor:
         """[count, top neurons] to [count, bottom neurons]."""

@@ -71,3 +71,11 @@ def add_scaled(typing: Any, lanes: Any, factor: Any, other: Any) -> Any:
         return builder.fadd(args[0], product, flags=["contract"])
 
     return lanes(lanes, types.float32, lanes), generate
+
+
+@intrinsic
+def last(typing: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_element(args[0], ir.IntType(32)(lanes.width - 1))
+
+    return types.float32(lanes), generate

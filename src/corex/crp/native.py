@@ -1,6 +1,7 @@
 """Our own engine: one forward pass per image, then one linear map for all of its concepts."""
 
 import math
+from functools import reduce
 
 import torch
 
@@ -15,7 +16,7 @@ CONCEPTS_AT_ONCE = 32
 
 
 class NativeEngine:
-    """Relevance for one layer of one network. Not to be shared between threads."""
+    """Relevance for one layer of one network."""
 
     @torch.inference_mode()
     def __init__(self, network: Network, layer: Node, composite: str) -> None:
@@ -55,11 +56,11 @@ class NativeAttribution:
     def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:
         """[concepts, height, width], summed over colours."""
         flow, channel, relevance = self._flow(channels)
-        maps = [
-            unflatten(flow.down(relevance * (channel == some[:, None])), self.shape).sum(1)
-            for some in channels.split(CONCEPTS_AT_ONCE)
-        ]
-        return torch.cat(maps)
+        starts = (relevance * (channel == own[:, None]) for own in channels.split(CONCEPTS_AT_ONCE))
+        # Adding the colours one by one is far faster than `sum` across such short strides.
+        return torch.cat(
+            [reduce(torch.add, unflatten(flow.down(own), self.shape).unbind(1)) for own in starts]
+        )
 
     @torch.inference_mode()
     def fast_heatmaps(self, channels: torch.Tensor, grid: tuple[int, int]) -> torch.Tensor:

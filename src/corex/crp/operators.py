@@ -49,6 +49,10 @@ class Convolution:
         return flatten(images).view(len(maps), -1)
 
     @property
+    def is_depthwise(self) -> bool:
+        return self.groups == self.input_shape[1] == self.output_shape[1]
+
+    @property
     def _layout(self) -> tuple[list[int], list[int], list[int], int]:
         return self.stride, self.padding, self.dilation, self.groups
 
@@ -109,16 +113,23 @@ class Routing:
         return result.index_add_(1, self.outputs, vectors[:, self.inputs] * self.weights)
 
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
-        return Routing(self.inputs, self.outputs, self.weights, self.shape[::-1]).apply(vectors)
+        return self._transposed.apply(vectors)
 
     @cached_property
-    def upward(self) -> scipy.sparse.csr_array:
+    def upward(self) -> tuple[np.ndarray, ...]:
+        """For the sparse kernel: the outputs that have links, and the arrays of a CSR matrix."""
         links = (self.outputs.int().numpy(), self.inputs.int().numpy())
-        return scipy.sparse.csr_array((self.weights.numpy(), links), self.shape)
+        matrix = scipy.sparse.csr_array((self.weights.numpy(), links), self.shape)
+        linked = np.flatnonzero(np.diff(matrix.indptr)).astype(np.int32)
+        return linked, matrix.indptr, matrix.indices, matrix.data
 
     @cached_property
-    def downward(self) -> scipy.sparse.csr_array:
-        return self.upward.T.tocsr()
+    def downward(self) -> tuple[np.ndarray, ...]:
+        return self._transposed.upward
+
+    @property
+    def _transposed(self) -> "Routing":
+        return Routing(self.inputs, self.outputs, self.weights, self.shape[::-1])
 
 
 @dataclass(eq=False)

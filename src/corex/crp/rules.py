@@ -8,8 +8,8 @@ A rule is made once per node, and then gives the steps of that form for each ima
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 
 import torch
@@ -26,13 +26,25 @@ _RECTIFIERS = {"gelu", "hardswish", "mish", "relu", "relu6", "silu"}
 
 @dataclass
 class Step:
-    """None stands for the identity, or for a factor of one. The identity has no `activation`."""
+    """None stands for the identity, or for a factor of one. The identity has no `activation`.
+
+    With a `shift`, per channel, the scale is yet to be divided by operator(activation) + shift.
+    """
 
     upper: str
     lower: str
     operator: Operator | None = None
     activation: torch.Tensor | None = None
     scale: torch.Tensor | None = None
+    shift: torch.Tensor | None = None
+
+    def divided(self) -> "Step":
+        if self.shift is None or self.operator is None or self.activation is None:
+            return self
+        inverse = _total([(self.operator, self.activation)], self.shift).reciprocal_()
+        return replace(
+            self, scale=inverse if self.scale is None else inverse.mul_(self.scale), shift=None
+        )
 
 
 Steps = Callable[[Values], list[Step]]
@@ -46,21 +58,18 @@ def epsilon(network: Network, node: Node) -> Steps:
 
 def z_plus(network: Network, node: Node) -> Steps:
     """Share by positive contribution."""
-    weight, bias = network.weight(node, "weight"), network.weight(node, "bias")
+    weight, shift = network.weight(node, "weight"), _shift(network, node, 1)
     positive = _weighted(network, node, weight.clamp(min=0))
     negative = cache(lambda: _weighted(network, node, weight.clamp(max=0)))
     source = node.inputs[0]
 
     def steps(values: Values) -> list[Step]:
         inputs = flatten(values[source])
-        terms = [(positive, inputs)]
-        if inputs.min() < 0:
-            terms = [(positive, inputs.clamp(min=0)), (negative(), inputs.clamp(max=0))]
-        total = reduce(torch.add, (operator.apply(part[None])[0] for operator, part in terms))
-        # The total is never negative, so the stabiliser needs no sign.
-        total.view(-1, len(weight)).add_(EPSILON if bias is None else bias.clamp(min=0) + EPSILON)
-        total.reciprocal_()
-        return [Step(node.name, source, operator, part, total) for operator, part in terms]
+        if inputs.min() >= 0:
+            return [Step(node.name, source, positive, inputs, shift=shift)]
+        terms = [(positive, inputs.clamp(min=0)), (negative(), inputs.clamp(max=0))]
+        inverse = _total(terms, shift).reciprocal_()
+        return [Step(node.name, source, operator, part, inverse) for operator, part in terms]
 
     return steps
 
@@ -70,7 +79,8 @@ def z_signed(network: Network, node: Node) -> Steps:
 
     A unit in the shallow dip of a GELU or the like is off, and takes nothing.
     """
-    weight, bias = network.weight(node, "weight"), network.weight(node, "bias")
+    weight = network.weight(node, "weight")
+    shifts = {side: _shift(network, node, side) for side in (1, -1)}
     operators = {sign: _weighted(network, node, _part(weight, sign)) for sign in (1, -1)}
     source = node.inputs[0]
     signs = (1,) if network.nodes[source].function in _RECTIFIERS else (1, -1)
@@ -81,9 +91,7 @@ def z_signed(network: Network, node: Node) -> Steps:
         found = []
         for side in (1, -1):
             terms = [(operators[side * sign], part) for sign, part in parts.items()]
-            total = reduce(torch.add, (operator.apply(part[None])[0] for operator, part in terms))
-            total.view(-1, len(weight)).add_(EPSILON + (0 if bias is None else _part(bias, side)))
-            scale = (side * outputs > 0) / total
+            scale = (side * outputs > 0) / _total(terms, shifts[side])
             found += [Step(node.name, source, operator, part, scale) for operator, part in terms]
         return found
 
@@ -91,11 +99,19 @@ def z_signed(network: Network, node: Node) -> Steps:
 
 
 def flat(network: Network, node: Node) -> Steps:
-    """Share equally over the receptive field."""
-    operator = _weighted(network, node, torch.ones_like(network.weight(node, "weight")))
-    ones = torch.ones(1, math.prod(network.nodes[node.inputs[0]].shape), device=network.device)
-    step = Step(node.name, node.inputs[0], operator, scale=_inverse(operator.apply(ones)[0]))
-    return lambda values: [step]
+    """Share equally over a convolution's receptive field.
+
+    All of a group's channels share alike, so their relevance is summed first.
+    """
+    source, sums, groups = node.inputs[0], f"{node.name}:sums", node.arguments["groups"]
+    weight, shape = network.weight(node, "weight"), [1, groups, *node.shape[2:]]
+    summing = Convolution(
+        weight.new_ones(len(weight), 1, 1, 1), [1, 1], [0, 0], [1, 1], groups, shape, node.shape
+    )
+    field = _convolution(network, node, weight.new_ones(groups, *weight.shape[1:]), shape)
+    sizes = field.apply(weight.new_ones(1, math.prod(field.input_shape)))[0]
+    steps = [Step(node.name, sums, summing), Step(sums, source, field, scale=_inverse(sizes))]
+    return lambda values: steps
 
 
 def unchanged(network: Network, node: Node) -> Steps:
@@ -292,9 +308,26 @@ def _by_contribution(node: Node, operator: Operator) -> Steps:
 def _weighted(network: Network, node: Node, weight: torch.Tensor) -> Convolution | Dense:
     if node.kind is Kind.DENSE:
         return Dense(weight)
+    return _convolution(network, node, weight, node.shape)
+
+
+def _convolution(
+    network: Network, node: Node, weight: torch.Tensor, shape: list[int]
+) -> Convolution:
     layout = {key: node.arguments[key] for key in ("stride", "padding", "dilation", "groups")}
     input_shape = network.nodes[node.inputs[0]].shape
-    return Convolution(weight, **layout, input_shape=input_shape, output_shape=node.shape)
+    return Convolution(weight, **layout, input_shape=input_shape, output_shape=shape)
+
+
+def _total(terms: Sequence[tuple[Operator, torch.Tensor]], shift: torch.Tensor) -> torch.Tensor:
+    total = reduce(torch.add, (operator.apply(part[None])[0] for operator, part in terms))
+    return total.view(-1, len(shift)).add_(shift).flatten()
+
+
+def _shift(network: Network, node: Node, sign: int) -> torch.Tensor:
+    """For a total that is never negative, so that the stabiliser needs no sign."""
+    weight, bias = network.weight(node, "weight"), network.weight(node, "bias")
+    return (weight.new_zeros(len(weight)) if bias is None else _part(bias, sign)) + EPSILON
 
 
 def _part(values: torch.Tensor, sign: int) -> torch.Tensor:

@@ -4,10 +4,12 @@ Behind a ReLU or a max pool those are most of them. They are the same for all co
 so the concepts take the SIMD lanes and no work is lost to the sparsity.
 """
 
+import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-import numba
 import numpy as np
 import torch
 
@@ -17,13 +19,10 @@ from corex.crp.kernels import Live, Side
 from corex.crp.operators import Convolution, Routing
 from corex.crp.rules import Step
 
-NARROW = 8
-WIDE = 32 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 16
-MAX_STATE_BYTES = 2**29  # per node; larger images go through with narrow rows
-_ONES = np.empty(0, np.float32)
+WIDTHS = (8, 16, 32) if torch.backends.cpu.get_cpu_capability() == "AVX512" else (8, 16)
+ROWS_A_THREAD = 2**14  # fewer do not repay waking it
+MAX_STATE_BYTES = 2**29  # per node; larger images go through with narrower rows
 _NO_LINKS = np.empty(0, np.int32)
-# numba's fallback thread pool must not be entered twice, and the kernels use every core anyway.
-_KERNELS = threading.Lock()
 
 
 class Buffers:
@@ -31,19 +30,22 @@ class Buffers:
 
     def __init__(self) -> None:
         self._free: list[np.ndarray] = []
+        self._lock = threading.Lock()
 
     def take(self, size: int) -> np.ndarray:
         """At least `size` floats, aligned to a cache line."""
-        self._free.sort(key=len)
-        for index, buffer in enumerate(self._free):
-            if len(buffer) >= size:
-                return self._free.pop(index)
-        del self._free[-1:]  # outgrown
-        buffer = np.empty(size + size // 4 + 16, np.float32)
+        with self._lock:
+            self._free.sort(key=len)
+            for index, buffer in enumerate(self._free):
+                if len(buffer) >= size:
+                    return self._free.pop(index)
+            del self._free[-1:]  # outgrown
+        buffer = np.empty(size + size // 4 + 16, np.float32)  # NumPy asks for huge pages
         return buffer[-buffer.ctypes.data % 64 // 4 :]
 
     def give_back(self, buffer: np.ndarray) -> None:
-        self._free.append(buffer)
+        with self._lock:
+            self._free.append(buffer)
 
 
 def has_kernels(steps: list[Step]) -> bool:
@@ -58,8 +60,12 @@ class SparseFlow:
     ) -> None:
         self.steps, self.sizes, self.buffers = steps, sizes, buffers
         self.live = _live_neurons(steps, neurons.numpy(), sizes)
+        most_rows = max(len(live.neurons) for live in self.live.values())
+        self.widths = [w for w in WIDTHS if w == WIDTHS[0] or most_rows * w * 4 <= MAX_STATE_BYTES]
+        self.shares = max(min(torch.get_num_threads(), most_rows // ROWS_A_THREAD), 1)
 
     def down(self, relevance: torch.Tensor) -> torch.Tensor:
+        self.steps = [step.divided() for step in self.steps]
         bottom = self.steps[-1].lower
         rows = self._run(transfers(self.steps, downward=True), relevance.numpy().T)
         result = np.zeros((self.sizes[bottom], len(relevance)), np.float32)
@@ -68,25 +74,31 @@ class SparseFlow:
 
     def up(self, functions: torch.Tensor) -> torch.Tensor:
         start = functions.numpy().T[self.live[self.steps[-1].lower].neurons]
-        return torch.from_numpy(self._run(transfers(self.steps, downward=False), start).T)
+        # A spare lane finds a step's divisor along the way, which saves a dense convolution.
+        spare = len(functions) < WIDTHS[0]
+        steps = [
+            step if spare and _is_plain_convolution(step) else step.divided() for step in self.steps
+        ]
+        return torch.from_numpy(self._run(transfers(steps, downward=False), start).T)
 
     def _run(self, ordered: list[Transfer], start: np.ndarray) -> np.ndarray:
         """[source rows, count] to [target rows, count], as many columns at a time as fit a row."""
-        most_rows = max(len(live.neurons) for live in self.live.values())
-        widest = WIDE if most_rows * WIDE * 4 <= MAX_STATE_BYTES else NARROW
         result = np.empty((len(self.live[ordered[-1].target].neurons), start.shape[1]), np.float32)
-        with _KERNELS:
-            threads = torch.get_num_threads()
-            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-            torch.set_num_threads(threads)  # they share OpenMP, and numba's start resets it
-            for first in range(0, start.shape[1], widest):
-                columns = slice(first, first + widest)
-                self._run_lanes(ordered, start[:, columns], result[:, columns])
+        with ThreadPoolExecutor(self.shares) as helpers:
+            for first in range(0, start.shape[1], self.widths[-1]):
+                columns = slice(first, first + self.widths[-1])
+                self._run_lanes(ordered, start[:, columns], result[:, columns], helpers)
         return result
 
-    def _run_lanes(self, ordered: list[Transfer], start: np.ndarray, result: np.ndarray) -> None:
+    def _run_lanes(
+        self,
+        ordered: list[Transfer],
+        start: np.ndarray,
+        result: np.ndarray,
+        helpers: ThreadPoolExecutor,
+    ) -> None:
         count = start.shape[1]
-        width = NARROW if count <= NARROW else WIDE
+        width = next(width for width in self.widths if width >= count)
         held: dict[str, np.ndarray] = {}
 
         def rows(name: str) -> np.ndarray:
@@ -101,37 +113,44 @@ class SparseFlow:
         for transfer in ordered:
             fresh = transfer.target not in held
             source, target = (
-                Side(rows(name), *self.live[name], _ONES if factors is None else factors.numpy())
+                Side(rows(name), *self.live[name], _array(factors))
                 for name, factors in (
                     (transfer.source, transfer.before),
                     (transfer.target, transfer.after),
                 )
             )
-            self._transfer(transfer, source, target, fresh, (np.float32(0),) * width)
+            like = (np.float32(0),) * width
+            work = partial(_kernel(transfer, source, target, fresh), like, self.shares)
+            others = helpers.map(work, range(1, self.shares))
+            work(0)
+            list(others)
             if transfer.last_read:
                 self.buffers.give_back(held.pop(transfer.source))
         result[:] = rows(ordered[-1].target)[:-1, :count]
         self.buffers.give_back(held.pop(ordered[-1].target))
 
-    def _transfer(
-        self, transfer: Transfer, source: Side, target: Side, fresh: bool, like: tuple
-    ) -> None:
-        operator = transfer.operator
-        if isinstance(operator, Convolution):
-            weights, windows = operator.downward if transfer.downward else operator.upward
-            if len(weights) == operator.groups and weights.shape[2] == 1:
-                kernels.convolve_depthwise(source, target, weights, windows, fresh, like)
-                return
-            shape = (numba.get_num_threads(), weights[0].size, len(like))
-            scratch = torch.empty(shape).numpy()  # torch aligns to a cache line
-            kernels.convolve(
-                source, target, weights, windows, operator.groups, fresh, scratch, like
-            )
-        elif isinstance(operator, Routing):
-            matrix = operator.downward if transfer.downward else operator.upward
-            kernels.route(source, target, matrix.indptr, matrix.indices, matrix.data, fresh, like)
-        else:
-            kernels.route(source, target, _NO_LINKS, _NO_LINKS, _ONES, fresh, like)
+
+def _kernel(transfer: Transfer, source: Side, target: Side, fresh: bool) -> Callable[..., None]:
+    operator = transfer.operator
+    if isinstance(operator, Convolution):
+        weights, windows = operator.downward if transfer.downward else operator.upward
+        if operator.is_depthwise:
+            return partial(kernels.convolve_depthwise, source, target, weights, windows, fresh)
+        layout = operator.groups, _array(transfer.shift)
+        return partial(kernels.convolve, source, target, weights, windows, *layout, fresh)
+    visited, matrix = target.neurons, [_NO_LINKS, _NO_LINKS, _array(None)]
+    if isinstance(operator, Routing):
+        linked, *matrix = operator.downward if transfer.downward else operator.upward
+        visited = visited if fresh else linked  # few, for one part of a concatenation
+    return partial(kernels.route, source, target, visited, *matrix, fresh)
+
+
+def _is_plain_convolution(step: Step) -> bool:
+    return isinstance(step.operator, Convolution) and not step.operator.is_depthwise
+
+
+def _array(factors: torch.Tensor | None) -> np.ndarray:
+    return np.empty(0, np.float32) if factors is None else factors.numpy()
 
 
 def _live_neurons(steps: list[Step], top: np.ndarray, sizes: Mapping[str, int]) -> dict[str, Live]:
@@ -140,16 +159,18 @@ def _live_neurons(steps: list[Step], top: np.ndarray, sizes: Mapping[str, int]) 
     masks[steps[0].upper][top] = True
     for step in steps:
         if isinstance(step.operator, Convolution):
-            reached = np.ones(sizes[step.lower], bool)
+            reached = np.ones(math.prod(step.operator.input_shape), bool)
         elif isinstance(step.operator, Routing):
-            reached = step.operator.downward @ masks[step.upper].astype(np.float32) != 0
-        elif step.scale is not None:
-            reached = masks[step.upper] & (step.scale.numpy() != 0)
+            reached, links = np.zeros(sizes[step.lower], bool), step.operator
+            kernels.reach(masks[step.upper], links.outputs.numpy(), links.inputs.numpy(), reached)
         else:
-            reached = masks[step.upper]
-        if step.activation is not None:
-            reached = reached & (step.activation.numpy() != 0)
-        masks[step.lower] = reached | masks[step.lower] if step.lower in masks else reached
+            reached = masks[step.upper].copy()
+        counted = step.scale if step.operator is None else step.activation
+        if counted is not None:
+            reached &= counted.numpy() != 0
+        if step.lower in masks:
+            reached |= masks[step.lower]
+        masks[step.lower] = reached
     return {name: _indexed(mask) for name, mask in masks.items()}
 
 
