@@ -13,6 +13,7 @@ from corex.crp.sparse import Buffers, SparseFlow, has_kernels
 from corex.models.graph import INPUT, Network, Node
 
 CONCEPTS_AT_ONCE = 32
+NEURONS_AT_ONCE = 2**27  # of the images that are side by side; each takes some 20 bytes
 
 
 class NativeEngine:
@@ -25,6 +26,7 @@ class NativeEngine:
         self.head = Path(network, network.output.name, layer.name, rules)
         self.trunk = Path(network, layer.name, INPUT, rules)
         self.sizes = {name: math.prod(node.shape) for name, node in network.nodes.items()}
+        self.images_at_once = NEURONS_AT_ONCE // network.neuron_count
         self.buffers = Buffers() if network.device.type == "cpu" else None
 
     def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":

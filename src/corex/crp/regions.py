@@ -32,6 +32,10 @@ def grid_for(frame: tuple[int, int]) -> tuple[int, int]:
     return math.ceil(frame[0] / cell), math.ceil(frame[1] / cell)
 
 
+def nowhere(frame: tuple[int, int]) -> Located:
+    return Located([], np.zeros((0, *grid_for(frame)), np.uint8))
+
+
 def without_collapsed(heatmaps: torch.Tensor) -> torch.Tensor:
     """Blank the pixel maps whose relevance has fallen into a few dots."""
     size = heatmaps.abs()

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -18,6 +18,7 @@ from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network, Node
 from corex.models.layers import default_layer, is_blind, layer_node
 from corex.models.masking import masked
+from corex.models.parallel import side_by_side
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Decision, Layer, Mask
 from corex.v1.crp_pb2 import (
@@ -27,7 +28,6 @@ from corex.v1.crp_pb2 import (
     PrepareRequest,
     PrepareResponse,
 )
-from corex.watcher import advance
 
 if TYPE_CHECKING:
     from corex.crp.zennit_engine import ZennitAttribution, ZennitEngine
@@ -98,6 +98,15 @@ def find_concepts(
     return FindConceptsResponse(concepts=found.save(store))
 
 
+class _Found(NamedTuple):
+    """In one layer, on one frame."""
+
+    numbers: list[int]
+    relevances: list[float]
+    located: regions.Located
+    logits: np.ndarray
+
+
 @plain_torch()
 def concepts_in(
     frames: np.ndarray, subject: Subject, decision: Decision, networks: NetworkCache
@@ -108,35 +117,36 @@ def concepts_in(
     start = torch.from_numpy(direction(decision, network.logit_count)).to(network.device)
     size = (frames.shape[1], frames.shape[2])
 
-    rows, numbers, outlines, logits = [], [], [], []
-    relevances: list[float] = []
-    heat = [np.zeros((0, *regions.grid_for(size)), np.uint8)]
-    for row, frame in enumerate(frames):
-        for index, (layer, engine) in enumerate(engines):
-            attribution = engine.attribute(network.normalise(frame), start)
-            chosen = most_relevant(attribution.relevance, subject.settings)
-            if len(chosen):
-                located = _locate(attribution, chosen, layer, size, subject.settings)
-                outlines += located.regions
-                heat.append(located.heat)
-            rows += [row] * len(chosen)
-            numbers += [vocabulary.number(index, channel) for channel in chosen.tolist()]
-            relevances += attribution.relevance[chosen].tolist()
-            own_logits = attribution.logits.cpu().numpy()
-            del attribution  # or two images' activations would be held at once
-        logits.append(own_logits)
-        advance(1)
-    found = Concepts(
-        np.array(rows, int),
-        np.array(numbers, int),
-        np.array(relevances, np.float32),
-        np.array(outlines, object),
-        np.concatenate(heat),
+    def find(frame: np.ndarray, index: int) -> _Found:
+        layer, engine = engines[index]
+        attribution = engine.attribute(network.normalise(frame), start)
+        chosen = most_relevant(attribution.relevance, subject.settings)
+        return _Found(
+            [vocabulary.number(index, channel) for channel in chosen.tolist()],
+            attribution.relevance[chosen].tolist(),
+            _locate(attribution, chosen, layer, size, subject.settings),
+            attribution.logits.cpu().numpy(),
+        )
+
+    by_frame = side_by_side(
+        lambda frame: [find(frame, index) for index in range(len(engines))],
+        frames,
+        network,
+        at_most=engines[0][1].images_at_once,
+    )
+    found = [own for layers in by_frame for own in layers]
+    counts = [len(own.numbers) for own in found]
+    concepts = Concepts(
+        np.arange(len(frames)).repeat(len(engines)).repeat(counts),
+        np.array([number for own in found for number in own.numbers], int),
+        np.array([value for own in found for value in own.relevances], np.float32),
+        np.array([region for own in found for region in own.located.regions], object),
+        np.concatenate([regions.nowhere(size).heat, *(own.located.heat for own in found)]),
         len(frames),
         size,
         vocabulary,
     )
-    return found, logits
+    return concepts, [layers[0].logits for layers in by_frame]
 
 
 def _locate(
@@ -146,6 +156,8 @@ def _locate(
     size: tuple[int, int],
     settings: ConceptSettings,
 ) -> regions.Located:
+    if not len(channels):
+        return regions.nowhere(size)
     attribution.even_out()
     if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
         maps = attribution.fast_heatmaps(channels, regions.grid_for(size))

@@ -97,6 +97,8 @@ class _Rebuilt(nn.Module):
 
 
 class ZennitEngine:
+    images_at_once = 1  # its hooks keep their state on the model
+
     def __init__(self, network: Network, layer: Node, composite: str) -> None:
         if composite not in COMPOSITE_NAMES:
             raise InputError(

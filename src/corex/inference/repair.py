@@ -17,13 +17,13 @@ from corex.models.head import pooling, train_classifier, with_head
 from corex.models.layers import default_layer, is_blind, layer_node
 from corex.models.masking import masked, masked_for_good
 from corex.models.operations import Kind
+from corex.models.parallel import side_by_side
 from corex.store import Store
 from corex.v1.common_pb2 import Decision, Mask, ModelClass
 from corex.v1.induction_pb2 import Evidence
 from corex.v1.inference_pb2 import RepairModelRequest, RepairModelResponse
 from corex.v1.verification_pb2 import Repair
 from corex.verification.artefact import Artefact
-from corex.watcher import advance
 
 MAX_FIT, MAX_HELD_OUT = 500, 250  # images
 POOR, CLEARLY_BETTER = 0.8, 0.03  # in accuracy
@@ -74,10 +74,12 @@ def _refitted(
     while [user.kind for user in network.users[top.name]] == [Kind.AFFINE]:  # the masks
         top = network.users[top.name][0]
     kind, trunk = "pooled" if is_blind(network, top) else "position", network.up_to(top.name)
-    pool, features = pooling(kind, top.shape), []
-    for example in fit:
-        advance(1)
-        features += [pool(trunk(trunk.normalise(own))) for own in artefact.versions(example)]
+    pool = pooling(kind, top.shape)
+
+    def pooled(example: int) -> torch.Tensor:
+        return torch.cat([pool(trunk(trunk.normalise(own))) for own in artefact.versions(example)])
+
+    features = side_by_side(pooled, fit, trunk)
 
     # In the order that they had, so that a model of two classes keeps its indices.
     rival = decision.contrast.index if decision.HasField("contrast") else 1 - decision.target.index
@@ -110,20 +112,23 @@ def _compared(
     examples = artefact.dossier.examples
     labels = examples.labels(decision)
     among = examples.held_out & (labels[1] if labels else True)
-    kinds: dict[str, list[list[bool]]] = {"with": [], "without": [], "erased": [], "added": []}
-    for example in examples.some(among, MAX_HELD_OUT):
-        advance(1)
+
+    def tried(example: int) -> dict[str, list[bool]]:
+        """By kind of frame: what each model says, and the truth."""
         having, lacking = artefact.versions(example)
-        own = artefact.dossier.frame(example)
+        own, truth = artefact.dossier.frame(example), bool(labels and labels[0][example])
         frames = {"with": own, "erased": lacking}
         if not artefact.is_in(example):
             frames = {"without": own, "added": having}
-        for kind, frame in frames.items():
-            says = [margin_on(frame, *model) > 0 for model in models]
-            kinds[kind].append([*says, bool(labels and labels[0][example])])
+        return {
+            kind: [*(margin_on(frame, *model) > 0 for model in models), truth]
+            for kind, frame in frames.items()
+        }
+
+    trials = side_by_side(tried, examples.some(among, MAX_HELD_OUT), models[0][0])
     comparisons = []
-    for kind, rows in kinds.items():
-        if rows:
+    for kind in ("with", "without", "erased", "added"):
+        if rows := [trial[kind] for trial in trials if kind in trial]:
             *sides, truth = np.transpose(rows)
             before, after = (
                 Repair.Score(targets=x.mean(), accuracy=(x == truth).mean() if labels else None)

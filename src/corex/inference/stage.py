@@ -1,6 +1,6 @@
 """The inference stages: the model's decision on each frame, as it is, masked or edited."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from corex.images.frames import load_frames
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.masking import Variants, masked
+from corex.models.parallel import side_by_side
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Decision
 from corex.v1.inference_pb2 import (
@@ -24,16 +25,13 @@ from corex.v1.inference_pb2 import (
 )
 from corex.v1.verification_pb2 import Probe
 from corex.verification.editing import edited
-from corex.watcher import advance
 
 
 @plain_torch()
 def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> PredictResponse:
     network = masked(networks.get(request.network), request.masks)
-    margins = []
-    for frame in load_frames(store, request.frames):
-        margins.append(margin_on(frame, network, request.decision))
-        advance(1)
+    decide = partial(margin_on, network=network, decision=request.decision)
+    margins = side_by_side(decide, load_frames(store, request.frames), network)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))
 
 
@@ -44,11 +42,13 @@ def predict_masked(
     base, plan = request.prediction, store.get_message(request.plan, MaskingPlan)
     network = networks.get(base.network)
     variants = Variants(network, [[*base.masks, *variant.masks] for variant in plan.variants])
-    margins = []
-    for frame in load_frames(store, base.frames):
+
+    def decide(frame: np.ndarray) -> list[float]:
         logits = variants(network.normalise(frame)).cpu().numpy()
-        margins.append([margin(base.decision, own) for own in logits])
-        advance(1)
+        return [margin(base.decision, own) for own in logits]
+
+    frames = load_frames(store, base.frames)
+    margins = side_by_side(decide, frames, network, at_most=variants.images_at_once)
     return PredictMaskedResponse(margins=store.put_table(pa.table({"margins": margins})))
 
 
@@ -59,13 +59,14 @@ def predict_edited(
     probe = store.get_message(request.probe, Probe)
     network = masked(networks.get(request.network), request.masks)
     frames = lru_cache(1)(lambda digest: load_frames(store, Artifact(digest=digest)))
-    margins = []
-    for trial in probe.trials:
+
+    def decide(trial: Probe.Trial) -> list[float]:
         if trial.row >= len(shard := frames(trial.frames.digest)):
             raise InputError("The probe names no frame of its shard. Give the one from the plan.")
         versions = (edited(shard[trial.row], edit) for edit in trial.edits)
-        margins.append([margin_on(frame, network, request.decision) for frame in versions])
-        advance()
+        return [margin_on(frame, network, request.decision) for frame in versions]
+
+    margins = side_by_side(decide, probe.trials, network, counted=False)
     return PredictEditedResponse(margins=store.put_table(pa.table({"margins": margins})))
 
 

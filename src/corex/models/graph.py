@@ -136,6 +136,10 @@ class Network:
         return int(np.prod(self.output.shape))
 
     @property
+    def neuron_count(self) -> int:
+        return sum(int(np.prod(node.shape)) for node in self.nodes.values())
+
+    @property
     def device(self) -> torch.device:
         return next(iter(self.weights.values())).device
 

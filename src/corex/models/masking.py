@@ -54,6 +54,7 @@ class Variants:
         self.above = list(map(_batchable, self.above))
         largest = max((math.prod(node.shape) for node in self.above), default=1)
         self.at_once = max(NUMBERS_AT_ONCE // (4 * largest), 1)
+        self.images_at_once = self.at_once // self.count
 
     @torch.inference_mode()
     def __call__(self, image: torch.Tensor) -> torch.Tensor:
