@@ -78,6 +78,7 @@ def test_a_table_as_people_save_it_is_the_clean_one(form):
         ("a,b\n01,1\n1,2\n1.10,3", {"categorical": ["a"]}, ["01", "1", "1.10"]),
         ("a,b\n1.0,1\n2,2\nNA,3", {"categorical": ["a"]}, [1, 2, np.nan]),
         ("a,b\n1,1\nnone,2\n-,3", {"categorical": ["a"]}, ["1", "none", "-"]),
+        ('b,a\n1,"x;y\nz;w"', {}, ["x;y\nz;w"]),
         ("a,b\nTRUE,1\n,2\nFALSE,3", {}, [True, np.nan, False]),
         ("a,b\n" + "1,x\n" * 11 + "3+,y", {"categorical": ["a"]}, ["1"] * 11 + ["3+"]),
     ],
@@ -138,6 +139,47 @@ def test_numbers_are_read_exactly(numbers, delimiter):
 def test_any_text_is_read_or_refused(text):
     with suppress(corex.InputError):
         assert len(read_table(text.encode())) > 0
+
+
+WORDS = st.text('ab é猫,;|"\t\n', max_size=6).map("x{}x".format)
+
+
+@given(
+    st.lists(st.tuples(WORDS, st.integers(-(10**14), 10**14), WORDS), min_size=1, max_size=8),
+    st.sampled_from(reading.DELIMITERS),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_texts_are_read_as_they_were_written(rows, delimiter, quoting, end):
+    writer = csv.writer(
+        text := io.StringIO(), delimiter=delimiter, quoting=quoting, lineterminator=end
+    )
+    writer.writerows([("a", "b", "c"), *rows])
+    assert list(read_table(text.getvalue().encode()).itertuples(index=False)) == rows
+
+
+@given(st.integers(0, 10**12), st.sampled_from([".,", ",.", ". ", ", ", ".'"]))
+def test_grouped_numbers_are_read_with_either_mark(cents, marks):
+    cell = f"{cents / 100:,.2f}".translate(str.maketrans(".,", marks))
+    assert read_table(f"a;b\n{cell};x".encode())["a"].tolist() == [cents / 100]
+
+
+FILES = {
+    "Parquet": (TABLE[:12].to_parquet(compression=None), read_table),
+    "gzip": (gzip.compress(CLEAN[:300].encode(), mtime=0), read_table),
+    "MLP": (lending_mlp().to_bytes(), corex.Mlp.from_bytes),
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+@given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=4))
+def test_a_damaged_file_is_read_or_refused(kind, changes):
+    whole, read = FILES[kind]
+    data = bytearray(whole)
+    for place, value in changes:
+        data[place % len(data)] = value
+    with suppress(corex.InputError):
+        assert type(read(bytes(data))) is type(read(whole))
 
 
 def test_the_figures_are_those_of_the_held_out_rows(tmp_path):

@@ -117,11 +117,14 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
             raise csv.Error(f"line {reader.line_num}: {error}") from error
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, bool, int]:
-    """The rows with its commonest width. Commas lose a tie, since numbers and names have them."""
+def _regularity(text: str, delimiter: str) -> tuple[float, bool, int]:
+    """The share of rows with its commonest width, since a wrong one cuts a quoted cell into more.
+
+    Commas lose a tie, since numbers and names have them.
+    """
     widths = Counter(len(row) for _, row in islice(_rows(text, delimiter), SNIFFED_ROWS))
     width, count = max(widths.items(), key=lambda own: own[::-1], default=(0, 0))
-    return count * (width > 1), delimiter != ",", width
+    return count / widths.total() if width > 1 else 0, delimiter != ",", width
 
 
 def _body(rows: Iterator[Row]) -> tuple[list[str], list[Row]]:
