@@ -16,13 +16,15 @@ import corex
 from corex import table_settings
 from corex.prolog.terms import quoted
 from corex.tabular.columns import Columns
-from corex.tabular.estimators import METHODS
+from corex.tabular.extractors import ranges
 from corex.tabular.extractors.boxes import best_stretch
 from corex.tabular.extractors.splits import Splitter
 from corex.tabular.task import Task
 from tests import tools
 from tests.planted_tables import JOBS, lender, people
 
+ESTIMATORS = corex.NativeRules, corex.C45Pane, corex.Refne, corex.Trepan, corex.RxREN, corex.RxNCM
+METHODS = dict(zip(table_settings.METHODS, ESTIMATORS, strict=True))
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -30,8 +32,12 @@ def conditions(rule):
     return {own["column"]: (own.get("above"), own.get("up_to")) for own in rule["literals"]}
 
 
-def test_the_names_are_those_of_the_settings():
-    assert tuple(METHODS) == table_settings.METHODS
+@each_method
+def test_a_name_and_its_estimator_give_the_same_rules(method):
+    rows = people(400)
+    found = corex.rules(rows, model=lender, method=method)
+    fitted = METHODS[method](lender).fit(rows.drop(found.result["held_out_rows"]))
+    assert fitted.prolog_ == found.prolog
 
 
 @each_method
@@ -104,6 +110,20 @@ def test_rxren_prunes_a_column_that_changes_under_one_percent():
         return {name for own in fitted.rules_ for name in conditions(own)}
 
     assert (named(), "noise" in named(tolerance=0)) == ({"income"}, True)
+
+
+@pytest.mark.parametrize("method", ["rxren", "rxncm"])
+def test_more_columns_cost_no_more_queries(method, monkeypatch):
+    monkeypatch.setattr(ranges, "COLUMNS", 5)
+    rows, queries = np.random.default_rng(0).random((1000, 60)), []
+
+    def model(own):
+        queries.append(1)
+        return (own[:, 7] > 0.3) & (own[:, 55] < 0.6)
+
+    fitted = METHODS[method](model).fit(rows)
+    assert len(queries) <= 4 * 5 + 3
+    assert (fitted.predict(rows) == model(rows)).mean() > 0.99
 
 
 @each_method

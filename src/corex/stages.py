@@ -271,7 +271,7 @@ EXTRACT = Stage(
     tables_pb2.ExtractResponse,
     "extraction",
     "corex.tabular.stage:extract_rules",
-    version=1,
+    version=2,
     asks_inference=True,
 )
 SCORE_METHODS = Stage(
@@ -279,7 +279,7 @@ SCORE_METHODS = Stage(
     induction_pb2.ScoreMethodsResponse,
     "extraction",
     "corex.tabular.stage:score_methods",
-    version=1,
+    version=2,
     asks_inference=True,
 )
 RANK = Stage(tables_pb2.RankRequest, tables_pb2.RankResponse, "report", "corex.tabular.stage:rank")

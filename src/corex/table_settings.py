@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from corex.errors import InputError
 from corex.settings import HOLDOUT, check_choice, listed, split_settings, whole
+from corex.table_methods import EXTRACTORS
 from corex.v1.induction_pb2 import SplitSettings
 from corex.v1.tables_pb2 import TableOptions
 
-METHODS = ("native", "c45-pane", "refne", "trepan", "rxren", "rxncm")
+METHODS = tuple(EXTRACTORS)
 MAX_LITERALS = 4096
 
 

@@ -16,6 +16,7 @@ from corex.cli.common import (
     stated,
     working,
 )
+from corex.table_methods import EXTRACTORS
 
 _table = click.option(
     "--table", required=True, metavar="FILE", help="CSV or Parquet, perhaps gzipped."
@@ -31,7 +32,7 @@ _reading = combined(
     click.option("--holdout", type=float, help="The share of rows to hold out. [0.3]"),
     seed_option,
 )
-_METHODS = "native, c45-pane, refne, trepan, rxren or rxncm."
+_METHODS = f"Of {', '.join(EXTRACTORS)}."
 
 
 @click.command()

@@ -86,6 +86,9 @@ class Columns(tuple[Column, ...]):
         """With the names of the table that it is `like` and, as far as they fit, its types."""
         named = {}
         for (name, kind), column, numbers in zip(like.dtypes.items(), self, matrix.T, strict=True):
+            if column.categories is None and kind in (int, float) and not np.isnan(numbers).any():
+                named[name] = numbers.astype(kind)  # a Series would take longer than the model
+                continue
             values = pd.Series(column.decoded(numbers))
             named[name] = values if kind.kind in "biu" and values.hasnans else values.astype(kind)
         return pd.DataFrame(named)

@@ -1,6 +1,7 @@
 """The extractors as scikit-learn estimators."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,22 +21,21 @@ from corex.tabular.firing import answers
 from corex.tabular.grid import Clause
 from corex.tabular.models import TableModel
 from corex.tabular.task import Task
-from corex.v1.theory_pb2 import Theory
 
 
+# As dataclasses for their constructors alone: scikit-learn prints and compares them its own way.
+@dataclass(repr=False, eq=False)
 class Extractor(ClassifierMixin, BaseEstimator):
     """Rules for what `model` says. Without a model, `y` is what it said."""
 
     queries: ClassVar[bool] = True
-    model: Any
-    categorical: Sequence[Any]
-    random_state: int
+    model: Any = None
+    _: KW_ONLY
+    categorical: Sequence[Any] = ()
+    random_state: int = 0
 
     def clauses(self, task: Task) -> list[Clause]:
         raise NotImplementedError
-
-    def theory(self, task: Task) -> Theory:
-        return task.grid.theory(self.clauses(task), task.classes)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         frame, oracle = self._frame(X, reset=True), None
@@ -64,7 +64,7 @@ class Extractor(ClassifierMixin, BaseEstimator):
         task = Task(
             self.columns_, self.columns_.encoded(frame), texts(y), oracle, self.random_state
         )
-        self.theory_ = self.theory(task)
+        self.theory_ = task.grid.theory(self.clauses(task), task.classes)
         self.classes_ = np.unique(
             np.array(list(originals.values()), y.dtype if y.dtype.kind != "U" else str)
         )
@@ -106,121 +106,69 @@ class Extractor(ClassifierMixin, BaseEstimator):
         return tags
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class NativeRules(Extractor):
     """A decision list of at most `max_literals` conditions. It needs no queries."""
 
     queries = False
-
-    def __init__(
-        self,
-        model: Any = None,
-        *,
-        max_literals: int = 192,
-        categorical: Sequence[Any] = (),
-        random_state: int = 0,
-    ) -> None:
-        self.model, self.categorical, self.random_state = model, categorical, random_state
-        self.max_literals = max_literals
+    max_literals: int = native.LITERALS
 
     def clauses(self, task: Task) -> list[Clause]:
         return native.extract(task, whole("max-literals", self.max_literals, 1, MAX_LITERALS))
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class C45Pane(Extractor):
     """`synthetic` random rows are added for each real one. A lower `confidence` prunes more."""
 
-    def __init__(
-        self,
-        model: Any = None,
-        *,
-        synthetic: float = 1.0,
-        confidence: float = 0.25,
-        categorical: Sequence[Any] = (),
-        random_state: int = 0,
-    ) -> None:
-        self.model, self.categorical, self.random_state = model, categorical, random_state
-        self.synthetic, self.confidence = synthetic, confidence
+    synthetic: float = pane.SYNTHETIC
+    confidence: float = pane.CONFIDENCE
 
     def clauses(self, task: Task) -> list[Clause]:
         confidence = _between("confidence", self.confidence, 0.001, 0.5)
         return pane.extract(task, _between("synthetic", self.synthetic, 0, 100), confidence)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Refne(Extractor):
     """A rule is kept if the model agrees with it on this share, the `fidelity`, of new rows."""
 
-    def __init__(
-        self,
-        model: Any = None,
-        *,
-        synthetic: float = 1.0,
-        fidelity: float = 0.8,
-        categorical: Sequence[Any] = (),
-        random_state: int = 0,
-    ) -> None:
-        self.model, self.categorical, self.random_state = model, categorical, random_state
-        self.synthetic, self.fidelity = synthetic, fidelity
+    synthetic: float = refne.SYNTHETIC
+    fidelity: float = refne.FIDELITY
 
     def clauses(self, task: Task) -> list[Clause]:
         fidelity = _between("fidelity", self.fidelity, 0, 1)
         return refne.extract(task, _between("synthetic", self.synthetic, 0, 100), fidelity)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Trepan(Extractor):
     """At most `nodes` tests, each chosen on at least `min_sample` real and drawn rows."""
 
-    def __init__(
-        self,
-        model: Any = None,
-        *,
-        nodes: int = 15,
-        min_sample: int = 5000,
-        beam: int = 2,
-        categorical: Sequence[Any] = (),
-        random_state: int = 0,
-    ) -> None:
-        self.model, self.categorical, self.random_state = model, categorical, random_state
-        self.nodes, self.min_sample, self.beam = nodes, min_sample, beam
+    nodes: int = trepan.NODES
+    min_sample: int = trepan.MIN_SAMPLE
+    beam: int = trepan.BEAM
 
     def clauses(self, task: Task) -> list[Clause]:
         nodes, beam = whole("nodes", self.nodes, 1, 500), whole("beam", self.beam, 1, 100)
         return trepan.extract(task, nodes, whole("min_sample", self.min_sample, 0, 10**6), beam)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class RxREN(Extractor):
     """Columns are pruned while the model keeps all but this share, the `tolerance`, of its say."""
 
-    classified: ClassVar[bool] = False
-
-    def __init__(
-        self,
-        model: Any = None,
-        *,
-        tolerance: float = 0.01,
-        categorical: Sequence[Any] = (),
-        random_state: int = 0,
-    ) -> None:
-        self.model, self.categorical, self.random_state = model, categorical, random_state
-        self.tolerance = tolerance
+    tolerance: float = ranges.TOLERANCE
 
     def clauses(self, task: Task) -> list[Clause]:
-        return ranges.extract(task, _between("tolerance", self.tolerance, 0, 1), self.classified)
+        return ranges.rxren(task, _between("tolerance", self.tolerance, 0, 1))
 
 
 class RxNCM(RxREN):
     """Its ranges also span the rows that a column alone gets right."""
 
-    classified = True
-
-
-METHODS: dict[str, type[Extractor]] = {
-    "native": NativeRules,
-    "c45-pane": C45Pane,
-    "refne": Refne,
-    "trepan": Trepan,
-    "rxren": RxREN,
-    "rxncm": RxNCM,
-}
+    def clauses(self, task: Task) -> list[Clause]:
+        return ranges.rxncm(task, _between("tolerance", self.tolerance, 0, 1))
 
 
 def _between(name: str, value: float, low: float, high: float) -> float:

@@ -1,5 +1,6 @@
 """One method on one subject: its rules, and their figures on the held-out rows."""
 
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ from corex.metrics import Shaken, as_numbers, measure
 from corex.output import TABLE_RULES, as_json, write_folder
 from corex.paths import PathLike
 from corex.store import FORMAT
+from corex.table_methods import EXTRACTORS
 from corex.table_settings import check_method
 from corex.tabular import documents
-from corex.tabular.estimators import METHODS, Extractor, NativeRules
 from corex.tabular.firing import answers
 from corex.tabular.subjects import Subject
 from corex.tabular.task import Task
@@ -69,18 +70,15 @@ class TableRules:
         )
 
 
-def extractor_for(method: str, max_literals: int | None, can_query: bool) -> Extractor:
-    check_method(method, max_literals, can_query)
-    return METHODS[method]() if max_literals is None else NativeRules(max_literals=max_literals)
-
-
-def learned(subject: Subject, extractor: Extractor) -> Theory:
+def learned(subject: Subject, method: str, max_literals: int | None = None) -> Theory:
+    check_method(method, max_literals, bool(subject.oracle))
+    options = {} if max_literals is None else {"max_literals": int(max_literals)}
     fit = ~subject.held_out
-    return extractor.theory(
-        Task(
-            subject.columns, subject.matrix[fit], subject.decided[fit], subject.oracle, subject.seed
-        )
+    task = Task(
+        subject.columns, subject.matrix[fit], subject.decided[fit], subject.oracle, subject.seed
     )
+    clauses = pkgutil.resolve_name(EXTRACTORS[method])(task, **options)
+    return task.grid.theory(clauses, task.classes)
 
 
 def metrics_of(subject: Subject, theory: Theory) -> Metrics:
@@ -100,7 +98,7 @@ def metrics_of(subject: Subject, theory: Theory) -> Metrics:
 
 
 def extract(subject: Subject, method: str, max_literals: int | None) -> TableRules:
-    theory = learned(subject, extractor_for(method, max_literals, bool(subject.oracle)))
+    theory = learned(subject, method, max_literals)
     said, deciding = answers(theory, subject.columns, subject.matrix)
     held_out, agrees = subject.held_out, said.label == subject.decided
     rules = documents.described(theory)
@@ -139,13 +137,12 @@ def scores_of(name: str, subject: Subject, methods: list[str]) -> list[Score]:
         f"Held out: {subject.held_out.sum():,}. Always giving the commonest class there has a "
         f"fidelity of {subject.majority:.3f}."
     )
-    extractors = {own: extractor_for(own, None, bool(subject.oracle)) for own in methods}
     return [
         Score(
             subject=name,
             method=method,
-            metrics=metrics_of(subject, learned(subject, own)),
+            metrics=metrics_of(subject, learned(subject, method)),
             notes=[size, *subject.notes],
         )
-        for method, own in extractors.items()
+        for method in methods
     ]

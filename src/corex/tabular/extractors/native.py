@@ -14,6 +14,7 @@ from corex.tabular.grid import Clause
 from corex.tabular.task import Task
 from corex.watcher import advance
 
+LITERALS = 192
 COOLING = 0.6
 MIN_COST, CHANCE = 0.7, 0.4  # in rows
 FAILURES = 6  # searches in a row that find nothing, before the cost falls
@@ -28,7 +29,7 @@ class _Rule:
     rows: np.ndarray  # all on which it holds
 
 
-def extract(task: Task, max_literals: int) -> list[Clause]:
+def extract(task: Task, max_literals: int = LITERALS) -> list[Clause]:
     rules = _List(task, max_literals)
     cost = float(rules.wrong.sum()) / 8
     while True:

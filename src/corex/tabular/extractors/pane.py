@@ -11,6 +11,7 @@ from corex.tabular.grid import Clause, Test, merged
 from corex.tabular.task import Task
 from corex.watcher import advance
 
+SYNTHETIC, CONFIDENCE = 1.0, 0.25
 MAX_DEPTH = 60
 
 
@@ -28,7 +29,9 @@ class _Node:
             yield from child.paths((*path, test))
 
 
-def extract(task: Task, synthetic: float, confidence: float) -> list[Clause]:
+def extract(
+    task: Task, synthetic: float = SYNTHETIC, confidence: float = CONFIDENCE
+) -> list[Clause]:
     binned, labels = task.with_random_rows(synthetic)
     z, splitter = float(ndtri(1 - confidence)), Splitter(task.grid, binned, labels)
 

@@ -3,31 +3,45 @@
 import numpy as np
 
 from corex.tabular.extractors.boxes import best_stretch
+from corex.tabular.extractors.splits import Splitter
 from corex.tabular.grid import BINS, GAP, OTHER, Clause, Test
 from corex.tabular.task import Task
 
+TOLERANCE = 0.01
 SAMPLE = 5000  # rows, for the queries
+COLUMNS = 100  # the most telling ones, since each costs a few queries with all of them
 SHARE = 0.1  # of a column's telling rows, which a class must have to get a range on it
 UPDATES = 3
 
 
-def extract(task: Task, tolerance: float, classified: bool) -> list[Clause]:
+def rxren(task: Task, tolerance: float = TOLERANCE) -> list[Clause]:
+    return _extract(task, tolerance, classified=False)
+
+
+def rxncm(task: Task, tolerance: float = TOLERANCE) -> list[Clause]:
+    return _extract(task, tolerance, classified=True)
+
+
+def _extract(task: Task, tolerance: float, classified: bool) -> list[Clause]:
     """A column is taken from the model by setting it to its mean, or to its commonest category."""
     rows = task.random.permutation(len(task.labels))[:SAMPLE]
-    matrix, labels = task.matrix[rows], task.labels[rows]
+    matrix, labels = np.asfortranarray(task.matrix[rows]), task.labels[rows]
     usual = np.array([_usual(task, column) for column in range(len(task.columns))])
     alone = np.eye(len(usual), dtype=bool)
+    gains = Splitter(task.grid, task.binned, task.labels)(np.arange(len(task.labels))).gain
+    tried = np.sort(np.argsort(-gains, kind="stable")[:COLUMNS])
 
     def holding(kept: np.ndarray) -> np.ndarray:
         return task.ask(np.where(kept, matrix, usual)) == labels
 
     kept, start = np.ones(len(usual), bool), holding(np.ones(len(usual), bool)).mean()
-    for column in np.argsort([-holding(~own).mean() for own in alone], kind="stable"):
+    for column in sorted(tried, key=lambda own: -holding(~alone[own]).mean()):
         if holding(kept & ~alone[column]).mean() >= start - tolerance:
             kept[column] = False
+    needed = tried[kept[tried]].tolist()
 
     right, boxes = holding(kept), [list[Test]() for _ in range(task.labels.max() + 1)]
-    for column in np.flatnonzero(kept).tolist():
+    for column in needed:
         telling = right & ~holding(kept & ~alone[column])
         if classified:
             telling |= right & holding(alone[column])
@@ -39,7 +53,7 @@ def extract(task: Task, tolerance: float, classified: bool) -> list[Clause]:
     for label, box in enumerate(boxes):
         # No row of the class that the usual values give needs any column, so all of its rows tell.
         own = task.binned[:, task.labels == label]
-        box += [] if box else [_range(task, c, own[c]) for c in np.flatnonzero(kept).tolist()]
+        box += [] if box else [_range(task, c, own[c]) for c in needed]
     # The last class needs no ranges. In the papers it is the one with the fewest.
     tries = [
         _tuned(task, [(label, list(boxes[label])) for label in ordered if label != last], last)
@@ -88,12 +102,16 @@ def _tuned(
             gains = reached * (
                 (labels == label).astype(int) - (labels == said(covers, index + 1, default))
             )
+            failures = sum(~test.on(binned) for test in tests)
             for test in list(tests):
                 others = [own for own in tests if own is not test]
-                table = np.bincount(binned[test.column], gains * cover(others), BINS)
-                bins = _best_bins(task, test, table)
-                idle = table.sum() >= table[bins].sum() and others
-                tests[:] = others if idle else [*others, Test(test.column, bins)]
+                failures -= ~test.on(binned)
+                table = np.bincount(binned[test.column], gains * (failures == 0), BINS)
+                moved = Test(test.column, _best_bins(task, test, table))
+                tests[:] = others
+                if table.sum() < table[moved.bins].sum() or not others:
+                    tests.append(moved)
+                    failures += ~moved.on(binned)
             covers[index] = cover(tests)
             if gains[covers[index]].sum() <= 0:
                 covers[index] = np.zeros(len(labels), bool)

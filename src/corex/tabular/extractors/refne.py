@@ -10,6 +10,7 @@ from corex.tabular.extractors.splits import Splitter
 from corex.tabular.grid import BINS, GAP, OTHER, Clause, Test
 from corex.tabular.task import Task
 
+SYNTHETIC, FIDELITY = 1.0, 0.8
 # For rules of one, two and three conditions: how many of the most telling columns are combined.
 COLUMNS = (1000, 24, 12)
 INTERVALS = 8
@@ -18,7 +19,7 @@ MIN_ROWS, TRIALS = 3, 20
 MAX_COMBINATIONS = 2**18
 
 
-def extract(task: Task, synthetic: float, fidelity: float) -> list[Clause]:
+def extract(task: Task, synthetic: float = SYNTHETIC, fidelity: float = FIDELITY) -> list[Clause]:
     binned, labels = task.with_random_rows(synthetic)
     splitter, numeric = Splitter(task.grid, binned, labels), task.columns.numeric
     # Per column, the value that each bin counts as. Each value is a number from 0.

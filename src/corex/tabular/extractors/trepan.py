@@ -10,6 +10,7 @@ from corex.tabular.extractors.splits import Splitter
 from corex.tabular.grid import Clause, Test, Vote
 from corex.tabular.task import Task
 
+NODES, MIN_SAMPLE, BEAM = 15, 5000, 2
 MAX_TESTS = 6  # in one vote
 MAX_SEARCHED = 10_000  # rows
 COLUMNS = 6  # the most telling ones, for each way to add a test
@@ -38,7 +39,9 @@ class _Node:
         return below if len(labels) > 1 else [Clause(labels.pop(), self.path)]
 
 
-def extract(task: Task, nodes: int, min_sample: int, beam: int) -> list[Clause]:
+def extract(
+    task: Task, nodes: int = NODES, min_sample: int = MIN_SAMPLE, beam: int = BEAM
+) -> list[Clause]:
     def grown(path: tuple[Vote, ...], real: np.ndarray, reach: float, known: tuple) -> _Node:
         """`known` are the bins and labels that its parent hands down."""
         rows = _drawn(task, path, real, min_sample - len(real))
