@@ -21,7 +21,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import corex
 from corex import protocol
-from corex.tabular import reading
+from corex.tabular import reading, subjects
 from corex.tabular.reading import read_table
 from tests.planted_tables import lender, lending_mlp, people
 from tests.test_cli import corex as cli
@@ -116,12 +116,22 @@ def test_what_is_wrong_or_ambiguous_is_named(data, message):
         read_table(data)
 
 
+def test_a_huge_file_is_refused_unread(tmp_path, monkeypatch):
+    for module in (reading, subjects):
+        monkeypatch.setattr(module, "MAX_BYTES", 10**6)
+    with (tmp_path / "t.csv").open("wb") as sparse:
+        sparse.truncate(2**40)
+    with pytest.raises(corex.InputError, match="more than 1,000,000 bytes"):
+        corex.rules(tmp_path / "t.csv", predictions="said")
+
+
 def test_a_table_beyond_the_limits_is_refused(monkeypatch):
     monkeypatch.setattr(reading, "MAX_BYTES", 10**6)
     with pytest.raises(corex.InputError, match="more than 1,000,000 bytes"):
         read_table(gzip.compress(b"a,b\n" * 10**7))
     monkeypatch.setattr(reading, "MAX_CELLS", 1000)
-    for data in (CLEAN.encode(), TABLE.to_parquet()):
+    joined = b"a,b\n" * 800 + b"1,2\n" * 600
+    for data in (CLEAN.encode(), TABLE.to_parquet(), joined, b"a,b\n1,2\n3" + b"," * 3000):
         with pytest.raises(corex.InputError, match="1,000 cells"):
             read_table(data)
 

@@ -71,6 +71,6 @@ def _read_key(path: Path) -> SheetKey:
 
 
 def _read_small(file: Path) -> bytes:
-    if file.is_file() and file.stat().st_size > MAX_BYTES:
+    if len(content := read_file(file, MAX_BYTES + 1)) > MAX_BYTES:
         raise LimitError(f"{file} has more than {MAX_BYTES:,} bytes, so it is no form and no key.")
-    return read_file(file)
+    return content

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from corex.errors import InputError
 
@@ -26,10 +27,10 @@ _AMOUNT = r"[-(]?[$€£¥]? ?-?[0-9][0-9., ]*(?:\)|-| ?[%$€£¥]| [a-z°µ/]{
 class Cells:
     """It works on the distinct ones."""
 
-    def __init__(self, name: str, cells: np.ndarray, lines: np.ndarray) -> None:
+    def __init__(self, name: str, cells: pa.Array, lines: np.ndarray) -> None:
         self.name, self.lines = name, lines
-        self.codes, distinct = pd.factorize(cells)
-        self.texts = pd.Series(distinct, dtype="string[pyarrow]").str.strip()
+        self.codes, distinct = pd.factorize(pd.array(cells, "string[pyarrow]"))
+        self.texts = pd.Series(distinct).str.strip()
         self.present = ~self.texts.str.lower().isin(NUMERIC_GAPS).to_numpy(bool)
         self._signed = self.texts.str.replace("\N{MINUS SIGN}", "-")
         self.numbers = {

@@ -8,7 +8,7 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from corex.tabular.cells import Cells, decimal_mark
 
 MAX_BYTES, MAX_CELLS, MAX_COLUMNS = 256 * 2**20, 20_000_000, 1000
 DELIMITERS = ",;\t|"
-SNIFFED_ROWS = 200
+SNIFFED_ROWS, CELLS_AT_ONCE = 200, 2000
 _INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__")  # as pandas saves its own
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\s*")
 Row = tuple[int, list[str]]  # with its line
@@ -30,12 +30,13 @@ def read_table(data: bytes, categorical: Collection[str] = (), decimal: str = ""
     """A `categorical` column keeps its cells as they are written."""
     if decimal not in ("", ".", ","):
         raise InputError(f"--decimal is {decimal[:20]!r}. Give a point or a comma.")
+    _check_bytes(len(data))
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"The table's gzip is damaged ({summary(error)}).") from error
-    _check_bytes(len(data))
+        _check_bytes(len(data))
     if data.startswith(b"PK\x03\x04"):
         raise InputError("The table is a zip or a workbook. Unpack it, or save the sheet as CSV.")
     if data.startswith(b"PAR1"):
@@ -89,15 +90,17 @@ def _parquet(data: bytes) -> pd.DataFrame:
 
 def _csv(text: str, categorical: Collection[str], decimal: str) -> pd.DataFrame:
     delimiter = max(DELIMITERS, key=lambda own: _regularity(text[: 2**20], own))
+    # One row of them would fill the memory. Twice the cells, for decimal commas in quotes.
+    check_size(text.count(delimiter) // 2, 1)
     try:
         names, rows = _body(_rows(text, delimiter, strict=True))
+        lines, cells = _gathered(rows, len(names))
     except csv.Error as error:
         raise InputError(
             f"The table is no CSV ({error}). Check its quotes, and that its cells are between "
             "commas, semicolons or tabs."
         ) from error
-    lines, cells = np.array([line for line, _ in rows]), np.array([own for _, own in rows], object)
-    columns = [Cells(name, own, lines) for name, own in zip(names, cells.T, strict=True)]
+    columns = [Cells(name, cells[n :: len(names)], lines) for n, name in enumerate(names)]
     # Spreadsheets add empty columns, and pandas and R a first one with the rows' names.
     if stray := [n for n, own in enumerate(columns) if n and not own.name and own.present.any()]:
         raise InputError(f"Column {stray[0] + 1} has values, but no name in the header. Name it.")
@@ -108,7 +111,7 @@ def _csv(text: str, categorical: Collection[str], decimal: str) -> pd.DataFrame:
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
     """Without those that are empty, or only dashes."""
-    stream = io.StringIO(text, newline="")
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4x
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
         yield from ((reader.line_num, row) for row in reader if "".join(row).strip("- \t"))
@@ -127,7 +130,7 @@ def _regularity(text: str, delimiter: str) -> tuple[float, bool, int]:
     return count / widths.total() if width > 1 else 0, delimiter != ",", width
 
 
-def _body(rows: Iterator[Row]) -> tuple[list[str], list[Row]]:
+def _body(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
     start = list(islice(rows, SNIFFED_ROWS))
     filled = [sum(map(bool, map(str.strip, row))) for _, row in start]
     if max(filled, default=0) < 2 or len(start) < 2:
@@ -154,22 +157,35 @@ def _body(rows: Iterator[Row]) -> tuple[list[str], list[Row]]:
             raise InputError(f"The rows have one more cell than the header in line {line}.")
         names.insert(0, "")  # R's write.table has no cell above the rows' names
     _check_names(list(filter(None, names)))
-    named = max(index for index, name in enumerate(names) if name) + 1
-    body = []
-    for number, row in (*start[first + 1 :], *islice(rows, MAX_CELLS // len(names) + 1)):
-        if len(row) < named or any(map(str.strip, row[len(names) :])):
-            raise InputError(
-                f"Line {number} has {len(row)} cells, and the header in line {line} has "
-                f"{len(names)}. Correct or remove that line."
-            )
-        if row != header:  # as in files that were joined
-            body.append(
-                (number, row if len(row) == len(names) else (row + [""] * len(names))[: len(names)])
-            )
-    check_size(len(body), len(names))
-    if not body:
-        raise InputError(f"The table has a header in line {line}, and no rows.")
-    return names, body
+    return names, _even(chain(start[first + 1 :], rows), start[first], names)
+
+
+def _even(rows: Iterator[Row], header: Row, names: list[str]) -> Iterator[Row]:
+    """Each with one cell for each name."""
+    width, named = len(names), max(index for index, name in enumerate(names) if name) + 1
+    for number, row in rows:
+        if row == header[1]:  # as in files that were joined
+            continue
+        if len(row) != width:
+            if len(row) < named or any(map(str.strip, row[width:])):
+                raise InputError(
+                    f"Line {number} has {len(row)} cells, and the header in line {header[0]} has "
+                    f"{width}. Correct or remove that line."
+                )
+            row = (row + [""] * width)[:width]
+        yield number, row
+
+
+def _gathered(rows: Iterator[Row], width: int) -> tuple[np.ndarray, pa.Array]:
+    """The lines, and the cells row by row. Python's own texts take ten times the space."""
+    lines, cells, count = [], [], 0
+    while part := list(islice(rows, CELLS_AT_ONCE // width + 1)):
+        check_size(count := count + len(part), width)
+        lines.append(np.array([line for line, _ in part]))
+        cells.append(pa.array([cell for _, row in part for cell in row], pa.string()))
+    if not count:
+        raise InputError("The table has a header, and no rows.")
+    return np.concatenate(lines), pa.concat_arrays(cells)
 
 
 def _check_names(names: list[str]) -> None:

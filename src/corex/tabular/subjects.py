@@ -21,7 +21,7 @@ from corex.tabular.doubts import (
     unknown_categories,
 )
 from corex.tabular.models import TableModel
-from corex.tabular.reading import check_size, read_table
+from corex.tabular.reading import MAX_BYTES, check_size, read_table
 from corex.tabular.task import Oracle
 from corex.v1.tables_pb2 import TableOptions
 
@@ -65,7 +65,7 @@ def table_in(
     if not isinstance(table, bytes | str | os.PathLike):
         raise InputError(f"The table is a {type(table).__name__}. Give a DataFrame, or a file.")
     as_texts = [*options.categorical, *options.ignore, options.labels, options.predictions]
-    data = table if isinstance(table, bytes) else read_file(table)
+    data = table if isinstance(table, bytes) else read_file(table, MAX_BYTES + 1)
     return read_table(data, [*as_texts, *(model.categories if model else ())], options.decimal)
 
 
