@@ -12,7 +12,7 @@ from corex import inquiries, pipeline, stages
 from corex.desk import Desk
 from corex.forms import read_forms, save_sheet, sheet_options
 from corex.local import finish
-from corex.names import keep_names, naming_of
+from corex.names import keep_names, naming_of, take_up_names
 from corex.output import EXPORT, REFERENCES, REPAIRED, RUN, as_json, check_folder, write_folder
 from corex.paths import PathLike, printable, read_file
 from corex.runs import DOCUMENTS, Run
@@ -194,9 +194,10 @@ def name_concepts(
 ) -> Run:
     """Name concepts for all runs on this model. A run that is given as a folder is rewritten."""
     desk = Desk(run, store)
-    settings = inquiries.reworded(desk.study(), language).settings
-    keep_names(naming_of((names or {}).items(), settings), settings, desk.here.names)
-    new = desk.rewritten(inquiries.reworded(desk.study(), language))
+    study = inquiries.reworded(desk.study(), language)
+    keep_names(naming_of((names or {}).items(), study.settings), study.settings, desk.here.names)
+    take_up_names(study.settings, desk.here.names)
+    new = desk.rewritten(study)
     if not isinstance(run, Run):
         new.save(run, DOCUMENTS)
     return new

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import platformdirs
 
-from corex import pipeline, stages
+from corex import pipeline
 from corex.host import Host
 from corex.images.files import link_files
 from corex.images.folder import Listing
@@ -84,7 +84,7 @@ class Here:
 
 
 class LocalRunner(pipeline.Runner):
-    """For shards with these numbers of images."""
+    """For shards with these numbers of images. Without any, its bars count shards."""
 
     def __init__(self, here: Here, sizes: Iterable[int]) -> None:
         self.here, self.ends = here, list(itertools.accumulate(sizes))
@@ -95,11 +95,7 @@ class LocalRunner(pipeline.Runner):
     async def each(
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
-        # A sample's images are not known here, so it counts its shards.
-        sampled = not self.ends or (
-            stage is stages.PREDICT_MASKED and len(requests) < len(self.ends)
-        )
-        by_image = stage.sharded and not sampled
+        by_image = stage.sharded and bool(self.ends)
         responses, unit = [], "image" if by_image else "part" if stage.sharded else "test"
         # From the end, since a shard without a readable image drops out after decoding.
         ends = self.ends[-len(requests) :] if by_image else range(1, len(requests) + 1)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from corex.concepts import Vocabulary, find_concept
 from corex.errors import InputError
 from corex.store import FORMAT, Store, check_format, checked_digest
-from corex.v1.job_pb2 import JobSettings, Naming
+from corex.v1.job_pb2 import ChannelName, JobSettings, Naming
 
 MAX_LENGTH = 60
 
@@ -63,11 +63,15 @@ def take_up_names(settings: JobSettings, store: Store) -> None:
         given += naming.names
     given.sort(key=lambda own: own.create_time.ToNanoseconds())
     latest = {(own.node, own.channel): own for own in given}
+    set_names(settings, (own for _, own in sorted(latest.items()) if own.name))
+
+
+def set_names(settings: JobSettings, names: Iterable[ChannelName]) -> None:
+    """Once the settings have their layers, only the names in those."""
     nodes = {layer.node for layer in settings.layers}
+    kept = [own for own in names if own.node in nodes or not nodes]
     del settings.names[:]
-    settings.names.extend(
-        own for _, own in sorted(latest.items()) if own.name and (own.node in nodes or not nodes)
-    )
+    settings.names.extend(kept)
 
 
 def _folder(settings: JobSettings) -> str:

@@ -17,6 +17,7 @@ from corex.induction.ablation import small_study
 from corex.induction.constraints import spelled
 from corex.induction.learners import learner_named
 from corex.induction.theories import concepts_of
+from corex.names import set_names
 from corex.settings import arities, check_constraints
 from corex.stages import Request, Response, Stage
 from corex.store import digest
@@ -127,9 +128,7 @@ async def prepare(order: Order, run: Runner) -> Job:
         )
     )
     settings.concepts.layers[:] = [layer.name for layer in prepared.layers]
-    names = [own for own in settings.names if any(own.node == x.node for x in prepared.layers)]
-    del settings.names[:]
-    settings.names.extend(names)
+    set_names(settings, settings.names)
     await _prepare_learning(settings, run)
     assembled = await decode(order, run)
     return Job(settings=settings, dataset=assembled.dataset, shards=assembled.shards)
@@ -186,7 +185,7 @@ async def ablate(order: AblationOrder, run: Runner) -> Ablation:
             seed=settings.split.seed,
         ),
     )
-    predictions = await run.each(
+    predictions = await (run.for_sample() if order.sample else run).each(
         stages.PREDICT_MASKED,
         [
             PredictMaskedRequest(prediction=_prediction(settings, shard), plan=planned.plan)
