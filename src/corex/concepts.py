@@ -24,7 +24,7 @@ def concept_name(channel: int, layer: str = "") -> str:
 def parse_concept(name: str) -> tuple[str, int] | None:
     """Its layer, which may be empty, and its channel. None if `name` is no concept's."""
     match = re.fullmatch(r"(?:(.+):)?c([0-9]{1,7})", name)
-    return (match[1] or "", int(match[2])) if match else None
+    return (match[1] or "", int(match[2])) if match and name.isprintable() else None
 
 
 def concepts_masked(masks: Iterable[Mask]) -> list[str]:

@@ -14,7 +14,7 @@ from corex.induction.theories import is_weighted
 from corex.paths import PathLike
 from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, RELATIONS, SETS, Words, relations_in
-from corex.relations.domain import check_program
+from corex.relations.domain import MAX_PROGRAM_BYTES, check_program
 from corex.v1.common_pb2 import Mask
 from corex.v1.crp_pb2 import ConceptSettings
 from corex.v1.gateway_pb2 import ExplainOptions, Relearning
@@ -30,6 +30,7 @@ MAX_LITERALS = 256
 MAX_LAYERS = 8
 MAX_REQUIRED = 8
 MIN_SAMPLE, MAX_SAMPLE = 5, 256
+_FIELDS_ON_IMAGES = {"relation", "concepts", "signs", "negated", "count", "absent"}
 _OPTION_OF_FIELD = {
     "layers": "layer",
     "count": "concepts",
@@ -184,7 +185,8 @@ def relearning(
 
 def _read_domain(file: PathLike) -> str:
     try:
-        return Path(file).read_text("utf-8-sig")
+        with Path(file).open(encoding="utf-8-sig") as stream:
+            return stream.read(MAX_PROGRAM_BYTES + 1)  # enough to refuse it
     except (OSError, UnicodeError) as error:
         raise InputError(
             f"The domain theory cannot be read ({summary(error)}). Give a Prolog file in UTF-8."
@@ -232,18 +234,19 @@ def check_theory(theory: Theory, stated: Mapping[str, int]) -> None:
     for number, rule in enumerate(theory.rules, 1):
         if fault := _fault(rule, stated):
             raise InputError(f"The rule {number} does not fit: {fault}.")
-        if (
-            rule.HasField("weight") != is_weighted(theory)
-            or not 0 <= rule.weight <= 1 >= theory.leak >= 0
-        ):
+        if rule.HasField("weight") != is_weighted(theory) or not 0 <= rule.weight <= 1:
             raise InputError(
                 f"The rule {number} does not fit the theory's weights. Give each rule a weight "
                 "from 0 to 1 and the theory such a leak, or give neither."
             )
+    if not 0 <= theory.leak <= 1:
+        raise InputError(f"The leak {theory.leak} does not fit the weights. Give one from 0 to 1.")
 
 
 def _fault(rule: Rule, stated: Mapping[str, int]) -> str:
     for literal in rule.literals:
+        if foreign := {field.name for field, _ in literal.ListFields()} - _FIELDS_ON_IMAGES:
+            return f"only a literal on a table takes {min(foreign)!r}"
         if literal.relation == COUNTING:
             size = len(literal.concepts)
             aligned = len(literal.signs) == size and len(literal.absent) in (0, size)

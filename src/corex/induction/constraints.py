@@ -20,7 +20,7 @@ _ITEM = re.compile(r"(not\s+|\\\+\s*)?([^\s,()]++)(?:\s*\(((?:[^()]|\([^()]*\))*
 # As users write it, and as theory.pl does.
 _ARGUMENT = re.compile(
     r"\s*(?:(?P<sign>pos|neg)\(\s*(?P<signed>[^\s,()]+)\s*\)"
-    r"|concept\(\s*'?(?P<term>[^\s,()']+)'?\s*,\s*(?P<term_sign>\w+)\s*\)"
+    r"|concept\(\s*'?(?P<term>[^\s,()']+)'?\s*,\s*(?P<term_sign>pos|neg|any|[A-Z_]\w*)\s*\)"
     r"|(?P<plain>[^\s,()]+))\s*(?:,|$)"
 )
 
@@ -156,7 +156,7 @@ def _constraint(item: re.Match[str]) -> Constraint:
     if inner is None and parse_concept(name):
         return Constraint(PRESENCE * negated, (_argument(name, "", text),), negated)
     if name in _SIGNS:
-        return Constraint(PRESENCE, (_argument((inner or "").strip(), name, text),), negated)
+        name, inner = PRESENCE, f"{name}({inner})"
     if not PLAIN_ATOM.fullmatch(name):
         raise _malformed(text)
     found = _tiling(_ARGUMENT, re.sub(r"^\s*A\s*(,|$)", "", inner or ""), whole=text)
@@ -164,7 +164,10 @@ def _constraint(item: re.Match[str]) -> Constraint:
         _argument(a["signed"] or a["term"] or a["plain"], a["sign"] or a["term_sign"], text)
         for a in found
     )
-    return Constraint(name, tuple(arguments), negated)
+    constraint = Constraint(name, tuple(arguments), negated)
+    if parse_concept(name) and not constraint.arguments:  # such as c1()
+        raise _malformed(text)
+    return constraint
 
 
 def _argument(name: str, sign: str | None, text: str) -> Argument:

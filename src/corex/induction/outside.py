@@ -71,10 +71,12 @@ class Task:
 
     def literal(self, relation: str, constants: Sequence[str]) -> Literal:
         """From the program's own words."""
+        if relation not in self.facts.relations or len(constants) != self.facts.arity(relation):
+            raise CorexError(f"The learner gave {relation[:80]!r} with {len(constants)} concepts.")
         literal = Literal(relation=relation)
         for constant in constants:
-            if not (match := re.fullmatch(r"c(\d+)_(pos|neg)", constant)):
-                raise CorexError(f"The learner gave a rule with {constant!r} for a concept.")
+            if not (match := re.fullmatch(r"c([0-9]{1,7})_(pos|neg)", constant)):
+                raise CorexError(f"The learner gave a rule with {constant[:80]!r} for a concept.")
             literal.concepts.append(self.facts.vocabulary.name(int(match[1])))
             literal.signs.append(SIGN_POS if match[2] == "pos" else SIGN_NEG)
         return literal

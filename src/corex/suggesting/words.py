@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from importlib.resources import files
+from pathlib import Path
 
 from corex.errors import InputError, LimitError
 from corex.names import checked_name
 from corex.paths import PathLike, read_file
 
 MAX_WORDS = 1000
+MAX_BYTES = 2**20
 
 
 def built_in_words() -> list[str]:
@@ -27,6 +29,10 @@ def words_of(given: PathLike | Iterable[str] | None) -> list[str]:
 
 def read_words(file: PathLike) -> list[str]:
     """One word or phrase per line."""
+    if Path(file).is_file() and Path(file).stat().st_size > MAX_BYTES:
+        raise LimitError(
+            f"A word list has at most {MAX_BYTES:,} bytes. Give a list of words alone."
+        )
     try:
         text = read_file(file).decode("utf-8-sig")
     except UnicodeError as error:

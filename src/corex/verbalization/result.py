@@ -5,6 +5,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from corex.concepts import masking_notes
+from corex.errors import InputError, summary
 from corex.induction.constraints import Constraints
 from corex.induction.examples import Examples, Outcomes
 from corex.induction.theories import concepts_of, is_weighted, sign_word
@@ -93,12 +94,19 @@ def describe_images(outcomes: Outcomes, theory: Theory, dataset: Dataset) -> Doc
 
 
 def read_theory(result: Document) -> Theory:
-    theory = Theory(partial=result["partial"], leak=result["leak"])
-    for rule in result["rules"]:
-        literals = theory.rules.add(weight=rule.get("weight")).literals
-        for literal in rule["literals"]:
-            signs = literal.get("signs", ["any"] * len(literal["concepts"]))
-            literals.add(**literal | {"signs": [f"SIGN_{sign.upper()}" for sign in signs]})
+    """People edit it, so it may hold anything."""
+    try:
+        theory = Theory(partial=result["partial"], leak=result["leak"])
+        for rule in result["rules"]:
+            literals = theory.rules.add(weight=rule.get("weight")).literals
+            for literal in rule["literals"]:
+                signs = literal.get("signs", ["any"] * len(literal["concepts"]))
+                literals.add(**literal | {"signs": [f"SIGN_{sign.upper()}" for sign in signs]})
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The rules in result.json cannot be read ({summary(error)}). Give each one literals "
+            'such as {"relation": "above_of", "concepts": ["c30", "c7"], "signs": ["pos", "any"]}.'
+        ) from error
     return theory
 
 

@@ -15,6 +15,7 @@ from corex.v1.theory_pb2 import Literal
 
 NOISE_SHARE = 0.02  # of the fit images: the others that a rule may cover, and the fewest targets
 FINISHED = re.compile(r"^finished in (\S+)$", re.M)
+_CLAUSE = re.compile(r"\s*target\(\w+\)\s*:-([^.]*)\.")
 _GOAL = (
     "set_stream(user_output, buffer(line)), consult({aleph}), read_all(task), "
     "get_time(A), induce, get_time(B), Seconds is B - A, format('~nfinished in ~w~n', [Seconds])"
@@ -69,12 +70,13 @@ def task_files(
 
 def read_rules(log: str, task: Task) -> list[list[Literal]]:
     """From the log, which has each rule as it is found. A memorised image has no body."""
+    clauses = (_CLAUSE.match(text) for text in log.split("[best clause]")[1:])
     return [
         [
             task.literal(name, re.findall(r",\s*(\w+)", arguments))
             for name, arguments in re.findall(rf"\b{PREFIX}(\w+)\(([^()]*)\)", body)
         ]
-        for body in re.findall(r"\[best clause\]\s*target\(\w+\)\s*:-([^.]*)\.", log)
+        for body in (clause[1] for clause in clauses if clause)
     ]
 
 

@@ -19,6 +19,7 @@ from corex.v1.theory_pb2 import Literal
 
 SUPPORT_SHARE = 0.02  # of the fit images: a literal that holds on fewer targets is left out
 SEARCH_SHARE = 0.8  # of the time; its own limit does not bound its last stage
+_END = "*" * 20  # of a hypothesis in its log
 _BIAS = """\
 head_pred(target,1).
 type(target,(image,)).
@@ -86,7 +87,8 @@ def task_files(task: Task, concepts_first: bool) -> dict[str, str]:
 
 def read_rules(log: str, task: Task) -> list[list[Literal]]:
     """The last hypothesis that it printed in full."""
-    blocks = re.findall(r"(?:New best hypothesis:|\* SOLUTION \*+)\n(.*?)\*{20}", log, re.S)
+    texts = re.split(r"(?:New best hypothesis:|\* SOLUTION \*+)\n", log)[1:]
+    blocks = [text.partition(_END)[0] for text in texts if _END in text]
     bodies = re.findall(r"target\(V0\):-(.*)\.", blocks[-1] if blocks else "")
     return [rule for body in bodies if (rule := _rule(body, task))]
 
@@ -102,8 +104,8 @@ def _declaration(name: str, concepts: int, way: str) -> str:
 
 def _rule(body: str, task: Task) -> list[Literal]:
     """Empty if it leaves a concept open, which our rules cannot say."""
-    goals = [(name, own.split(",")[1:]) for name, own in re.findall(r"(\w+)\(([^()]*)\)", body)]
-    bound = {variables[0]: name for name, variables in goals if not name.startswith(PREFIX)}
+    goals = [(name, own.split(",")[1:]) for name, own in re.findall(r"\b(\w+)\(([^()]*)\)", body)]
+    bound = {v: name for name, variables in goals if not name.startswith(PREFIX) for v in variables}
     if any(variable not in bound for _, variables in goals for variable in variables):
         return []
     return [

@@ -13,18 +13,19 @@ def command(book: Casebook) -> str:
     """For a POSIX shell. RUN is the run's folder, whose model has its preprocessing in it."""
     # With the defaults, which the settings of a direct call to the service may leave out.
     decision = book.settings.decision
-    options = options_in(Settings(**options_in(book.settings)).message())
+    given = options_in(book.settings)
+    if "domain" in given:
+        given["domain"] = DOMAIN_FILE
+    options = options_in(Settings(**given).message())
     sides = {field.name: f"{value.name}={value.index}" for field, value in decision.ListFields()}
     if any(own.held_out for own in book.dataset.images):
         options = {"holdout_images": "HELD_OUT_DIR"} | options
         del options["holdout"]
-    if "domain" in options:
-        options["domain"] = DOMAIN_FILE
     options["relations"] = ",".join(options["relations"])
     options.setdefault("seed", 0)
     lines = ["corex explain"]
-    for name, given in {"model": "RUN", "images": "DIR", **sides, **options, "out": "NEW"}.items():
-        for value in [given] if isinstance(given, str | int | float) else given:
+    for name, own in {"model": "RUN", "images": "DIR", **sides, **options, "out": "NEW"}.items():
+        for value in [own] if isinstance(own, str | int | float) else own:
             word = f"--{name.replace('_', '-')} {shlex.quote(str(value))}"
             if len(lines[-1]) + len(word) < WIDTH:
                 lines[-1] += f" {word}"
