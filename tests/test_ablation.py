@@ -77,12 +77,12 @@ def test_labels_count_where_there_are_any(votes, tmp_path):
     images = shutil.copytree(votes, tmp_path / "images")
     for file in sorted(images.glob("yes/*_r.png"))[:4]:
         file.rename(images / "no" / file.name)
-    study = corex.ablate(corex.explain(toys.Vote(), images, target="yes"))
+    study = corex.ablate(corex.explain(toys.Vote(), images, target="yes", verify="none"))
     assert confusion(study) == [66, 28, 4, 0]
     assert study["f1"]["unmasked"] == pytest.approx(2 * 66 / (66 + 70))
 
     (images / "yes").rename(images / "some")
-    study = corex.ablate(corex.explain(toys.Vote(), images, target="yes"))
+    study = corex.ablate(corex.explain(toys.Vote(), images, target="yes", verify="none"))
     assert (study["labels"], study["f1"]["unmasked"]) == ("model", 1)
     assert "against the unmasked model" in study["notes"][0]
 

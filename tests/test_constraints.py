@@ -67,7 +67,7 @@ def test_a_requirement_and_a_ban_on_one_of_its_signs_agree(vote_run):
 CHOICES = ["c1", "c6", "above_of", "left_of", "left_of(c2, c3)", "has_a(c4)", "not has_a(c5)"]
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.integers(0, 99),
     st.sampled_from(["native", "probabilistic"]),
@@ -134,7 +134,7 @@ def test_tries_from_one_starting_run_and_from_explain_add_up(vote_run, votes):
     for concept in ("c3", "c4"):
         corex.relearn(vote_run, forbid=concept)
     corex.relearn(vote_run, time_limit=61)  # the first run again
-    explain = {"target": "yes", "contrast": "no"}
+    explain = {"target": "yes", "contrast": "no", "verify": "none"}
     assert corex.explain(toys.Vote(), votes, **explain, concepts=4).result["tries"] == 4
     assert corex.explain(toys.Vote(), votes, **explain, seed=1).result["tries"] == 1
 

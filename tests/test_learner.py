@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -173,6 +175,32 @@ def test_a_problem_holds_nothing_of_held_out_images_and_one_copy_of_the_others()
     examples = Examples(row, row * 0, row, row, row + 10.0, row, held_out)
     problem = Problem.of(examples, [facts])
     assert (problem.margin.tolist(), problem.facts.frame.tolist()) == ([11, 13], [0, 1])
+
+
+@pytest.mark.parametrize("require", [[], ["left_of"], ["left_of(c5, c2)"]])
+def test_shards_are_learned_from_as_their_whole_is_and_never_held_together(require):
+    world = World(rate=0.8, concepts=7)
+    world.has[:, 6] = held_out = np.arange(300) % 3 == 0
+    decided = world.has[:, [2, 5]].all(1) & (world.y[:, 5] < world.y[:, 2])
+    index, facts = np.arange(300), world.facts()
+    examples = Examples(index, index // 32, index % 32, index, decided - 0.5, index, held_out)
+    alive = weakref.WeakValueDictionary()
+
+    def read():
+        for shard in range(10):
+            assert len(alive) <= 1
+            own = facts.select(facts.frame // 32 == shard)
+            alive[shard] = own = replace(own, frame=own.frame % 32, frame_count=32)
+            yield own
+
+    problem = Problem.reading(examples, read)
+    settings = LearnerSettings(learner="native", max_literals=16, require=require)
+    theory = learners.learn(problem, settings, math.inf)
+    assert "facts" not in vars(problem)
+    for name in ("has", "x", "y", "positive"):
+        setattr(world, name, getattr(world, name)[~held_out])
+    assert theory == world.learn(decided[~held_out], require=require)
+    assert "c5 is above c2" in words(theory).pop()
 
 
 @given(st.integers(0, 10**6), st.integers(8, 150))

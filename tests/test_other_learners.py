@@ -128,6 +128,14 @@ def test_an_outside_theory_is_held_to_our_limits():
     assert words(learn(max_literals=9, forbid=["c0"])) == {"c1 and c2 are present."}
 
 
+@pytest.mark.parametrize(("limit", "words"), [("MAX_PAIRS", "pairs"), ("MAX_FACTS", "facts")])
+def test_too_much_for_an_outside_learner_is_refused(limit, words, monkeypatch):
+    monkeypatch.setattr(outside, limit, 5000)
+    world = World()
+    with pytest.raises(corex.InputError, match=f"at most 5,000 {words}"):
+        world.learn(world.has[:, 0], learner="aleph")
+
+
 @pytest.mark.parametrize("learner", ["aleph", "popper"])
 def test_a_missing_program_is_refused_before_any_concept_is_found(
     learner, votes, store, monkeypatch

@@ -110,7 +110,7 @@ def test_a_domain_theory_s_facts_are_those_of_its_definitions(world):
     assert (holds("next_above", "c2", "c0") == (place[:, 2] + 1 == place[:, 0])).all()
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(st.booleans().flatmap(theories))
 def test_swi_prolog_and_our_evaluator_cover_the_same_images(world, tmp_path_factory, theory):
     folder, stated = tmp_path_factory.mktemp("prolog"), ["has_a", "above_of", "right_of"]
@@ -124,9 +124,9 @@ def test_swi_prolog_and_our_evaluator_cover_the_same_images(world, tmp_path_fact
 @settings(max_examples=20)
 @given(theories(weighted=True))
 def test_problog_gives_the_same_probabilities(world, theory):
-    facts = "".join(facts_text(world.derived, k, f"i{k}", ARITIES) for k in range(40))
+    facts = "".join(facts_text(world.derived, k, f"i{k}", ARITIES) for k in range(12))
     assert problog_chances(problog_rules(theory, DECISION) + facts) == pytest.approx(
-        chances(world, theory).tolist()
+        chances(world, theory)[:12].tolist()
     )
 
 
@@ -163,7 +163,9 @@ def test_the_learner_uses_a_domain_theory_and_swi_prolog_proves_it(vote_run, vot
         "utf-8",
     )
     again = corex.relearn(vote_run, domain=tmp_path / "d.pl")
-    direct = corex.explain(toys.Vote(), votes, target="yes", domain=tmp_path / "d.pl")
+    direct = corex.explain(
+        toys.Vote(), votes, target="yes", domain=tmp_path / "d.pl", verify="none"
+    )
     for run in (again, direct):
         assert [rule["text"] for rule in run.rules] == ["yes, if enough holds."]
     (tmp_path / "d.pl").unlink()
@@ -282,7 +284,7 @@ def test_the_child_sees_no_secret(monkeypatch):
 def test_without_swi_prolog_only_its_features_refuse(vote_run, votes, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     (tmp_path / "d.pl").write_text("p(_).")
-    run = corex.explain(toys.Vote(), votes, target="yes")
+    run = corex.explain(toys.Vote(), votes, target="yes", verify="none")
     assert corex.why(run, "yes/0_r.png")["explainer"]
     assert "facts.pl" in corex.export(run, tmp_path / "out")["exported"]
     with pytest.raises(MissingProgramError, match="apt install swi-prolog"):

@@ -179,7 +179,9 @@ def test_names_reach_every_sentence_and_later_runs_on_the_same_layer(vote_run, v
     )
 
     def names(model=None, **options):
-        return corex.explain(model or toys.Vote(), votes, target="1", **options).result["names"]
+        return corex.explain(
+            model or toys.Vote(), votes, target="1", verify="none", **options
+        ).result["names"]
 
     assert names(layer="later.1") == {"c0": "red", "c1": "green square", "c2": "a=b"}
     assert names(layer=["features", "later"])["later:c0"] == "red"

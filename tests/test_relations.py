@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corex.concepts import Concepts
-from corex.relations.definitions import RELATIONS, SETS, equivalents
+from corex.relations.definitions import RELATIONS, SETS, equivalents, relations_in
 from corex.relations.facts import Facts
 from corex.relations.stage import spatial_facts
 from corex.store import open_store
@@ -94,8 +94,10 @@ boxes = corners.map(lambda c: (c[0], c[1], c[0] + c[2], c[1] + c[3]))
 shapes = st.lists(boxes, min_size=1, max_size=3).map(lambda parts: region(*parts))
 
 
-def test_every_relation_of_the_table_is_there():
-    assert RELATIONS.keys() == TABLE_7.keys()
+def test_the_table_s_sets_have_its_relations_and_no_other():
+    """Stored facts go by their sets, so a new relation needs a new one."""
+    sets = ("alignment", "distance", "topology", "surrounding", "compass")
+    assert set(relations_in(sets)) == TABLE_7.keys()
 
 
 @given(st.lists(st.lists(shapes, min_size=3, max_size=3), min_size=1, max_size=3))
@@ -108,6 +110,26 @@ def test_facts_are_what_the_table_says(frames):
         assert holds == [test(frame[a], frame[b]) for frame in frames], name
         if mirror := RELATIONS[name].mirror:
             assert holds == facts.holds(literal(mirror, b, a)).tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_so_are_those_of_round_shapes_with_holes_and_several_parts(seed):
+    random = np.random.default_rng(seed)
+
+    def blobs():
+        return shapely.union_all(
+            shapely.buffer(shapely.points(random.uniform(0, 12, (2, 2))), random.uniform(0.3, 5, 2))
+        )
+
+    drawn = [blobs().symmetric_difference(blobs()) if k % 2 else blobs() for k in range(10)]
+    frame = [shapely.multipolygons(shapely.get_parts(x)) for x in (*drawn, drawn[0].buffer(-0.2))]
+    facts = facts_of(frame)
+    for name, test in TABLE_7.items():
+        true = facts.select(facts.stating(name))
+        pairs = itertools.permutations(range(len(frame)), 2)
+        assert {*zip(true.first, true.second, strict=True)} == {
+            (a, b) for a, b in pairs if test(frame[a], frame[b])
+        }, name
 
 
 BIG, SMALL, EYES = region((0, 0, 8, 8)), region((3, 3, 5, 5)), region((0, 3, 1, 4), (7, 3, 8, 4))

@@ -175,7 +175,7 @@ def test_it_does_not_grow_with_the_images(tmp_path):
         images = toys.draw_votes(tmp_path / str(count), count)
         for number in range(count // 2):
             (images / f"{number}.png").write_bytes(b"")
-        runs.append(corex.explain(toys.Vote(), images, target="yes", max_literals=1))
+        runs.append(corex.explain(toys.Vote(), images, target="yes", max_literals=1, sample=5))
     assert len(runs[1].report) < 1.1 * len(runs[0].report)
     assert 40 < runs[1].result["ablation"]["images"] <= 128
     assert runs[1].result["ablation"]["f1"]["unmasked"] == 1
@@ -183,14 +183,18 @@ def test_it_does_not_grow_with_the_images(tmp_path):
 
 def test_its_command_learns_the_same_rules(votes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    program = "highest(I, A) :- has_a(I, A), \\+ above_of(I, _, A). % </pre>"
+    program = """:- module(domain, [highest/2]).
+        highest(I, A) :- has_a(I, A), \\+ lower(I, A).
+        lower(I, A) :- above_of(I, _, A). % </pre>"""
     (tmp_path / "mine.pl").write_text(program)
     for options in (
         {"layer": ["features", "later"], "forbid": "not later:c1", "mask": "later:c3", "seed": 7},
         {"quantile": 0.5, "domain": "mine.pl", "groups": r"(\d+)_", "relations": "alignment"},
         {"holdout_images": toys.draw_squares(tmp_path / "HELD_OUT_DIR", 20), "verify": "none"},
     ):
-        first = corex.explain(toys.Vote(), votes, target="-it's $HOME=1", out="RUN", **options)
+        first = corex.explain(
+            toys.Vote(), votes, target="-it's $HOME=1", out="RUN", sample=5, **options
+        )
         command, *files = (
             Page(own).text for own in re.findall("<pre.*?</pre>", first.report, re.S)
         )
@@ -206,7 +210,7 @@ def test_the_ablation_chart_draws_on_both_folders_and_spares_an_early_layer(tmp_
     fit, held_out = toys.draw_votes(tmp_path / "a", 210), toys.draw_squares(tmp_path / "b", 40)
     held_out.joinpath("red").rename(held_out / "no")  # so that no decision there is right
     held_out.joinpath("plain").rename(held_out / "other")
-    options = {"target": "yes", "contrast": "no", "holdout_images": held_out}
+    options = {"target": "yes", "contrast": "no", "holdout_images": held_out, "sample": 5}
     last, early = (
         corex.explain(toys.Vote(), fit, layer=own, **options) for own in ("later", "features")
     )

@@ -151,7 +151,7 @@ VERBALIZE = Stage(
     verbalization_pb2.VerbalizeResponse,
     "report",
     "corex.verbalization.stage:verbalize",
-    version=8,
+    version=9,
 )
 EXAMINE = Stage(
     crp_pb2.ExamineRequest,

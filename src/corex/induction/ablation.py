@@ -7,9 +7,8 @@ import numpy as np
 
 from corex.concepts import Vocabulary
 from corex.errors import InputError
-from corex.induction.examples import Examples
+from corex.induction.examples import Examples, check_shards
 from corex.induction.profiles import Profiles
-from corex.induction.stage import check_shards
 from corex.induction.theories import concepts_of
 from corex.store import FORMAT, Store
 from corex.v1.common_pb2 import Layer, Mask

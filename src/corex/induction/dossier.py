@@ -1,16 +1,15 @@
 """A run's evidence with its artifacts at hand. Each is read when it is first needed."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
 
 from corex.concepts import Concepts
 from corex.images.frames import load_frames
-from corex.induction.examples import Examples
+from corex.induction.examples import Examples, check_shards
 from corex.induction.profiles import Profiles
-from corex.induction.stage import check_shards
 from corex.relations.facts import Facts
 from corex.store import Store
 from corex.v1.common_pb2 import Dataset
@@ -26,11 +25,9 @@ class Dossier:
         self.examples = Examples.load(store, evidence.examples)
         for shards in (evidence.shards, evidence.concepts, evidence.facts):
             check_shards(shards, self.examples.shard.tolist())
-        remember = partial(lru_cache, SHARDS_AT_HAND)
-        self._frames = remember()(
-            lambda shard: load_frames(store, evidence.shards[shard], keep=True)
-        )
-        self._concepts = remember()(
+        remember = lru_cache(SHARDS_AT_HAND)
+        self._frames = remember(lambda shard: load_frames(store, evidence.shards[shard], keep=True))
+        self._concepts = remember(
             lambda shard: Concepts.load(store, evidence.concepts[shard], keep=True)
         )
 
@@ -69,6 +66,11 @@ class Dossier:
         regions = found.regions[own & (found.channel == found.vocabulary.find(concept))]
         return regions[0] if len(regions) else shapely.MultiPolygon()
 
+    def references(self, concept: str, count: int) -> np.ndarray:
+        """The examples in which it matters most (RelMax)."""
+        relevance = self.relevance(concept)
+        return self.best(relevance != 0, count, [concept], abs(relevance))
+
     def best(
         self, among: np.ndarray, count: int, concepts: Sequence[str], *keys: np.ndarray
     ) -> np.ndarray:
@@ -79,6 +81,5 @@ class Dossier:
         placed = [self.profiles.per_example(name, self.profiles.placed) for name in concepts]
         order = np.lexsort([*keys, np.sum([np.zeros_like(among), *placed], 0)])[::-1]
         ranked = order[among[order]]
-        return ranked[np.sort(np.unique(self.examples.content[ranked], return_index=True)[1])][
-            :count
-        ]
+        firsts = np.unique(self.examples.content[ranked], return_index=True)[1]
+        return ranked[np.sort(firsts)[:count]]

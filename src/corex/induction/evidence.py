@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from corex.concepts import Concepts
 from corex.errors import InputError
-from corex.induction.examples import Examples
+from corex.induction.dossier import Dossier
 from corex.induction.profiles import Profiles
-from corex.induction.stage import check_shards
 from corex.store import FORMAT, Store, digest
 from corex.v1.induction_pb2 import Evidence, GatherRequest, GatherResponse
 from corex.watcher import advance
@@ -17,9 +16,7 @@ from corex.watcher import advance
 def gather(request: GatherRequest, store: Store) -> GatherResponse:
     """Never remembered, since other runs add tries."""
     evidence = copy.deepcopy(request.evidence)
-    examples = Examples.load(store, evidence.examples)
-    for shards in (evidence.shards, evidence.concepts, evidence.facts):
-        check_shards(shards, examples.shard.tolist())
+    examples = Dossier(evidence, store).examples
     if not evidence.HasField("profiles"):
         profiles = Profiles.of(examples, _concepts(evidence, store))
         evidence.profiles.CopyFrom(profiles.save(store))

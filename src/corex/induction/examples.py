@@ -1,10 +1,12 @@
 """Examples: images with the model's decision, each on one side of the split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 import pyarrow as pa
 
+from corex.errors import InputError
 from corex.images.folder import folder_label
 from corex.induction.theories import says_target
 from corex.store import Store
@@ -88,3 +90,8 @@ class Outcomes:
         table, _ = store.get_table(artifact, "fired")
         fired = np.array(table["fired"].to_pylist(), bool)
         return cls(Examples.of(table), fired, table["probability"].to_numpy())
+
+
+def check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:
+    if len(given) <= max(used, default=0):
+        raise InputError(f"The request has only {len(given)} shards. Give all of the data set's.")

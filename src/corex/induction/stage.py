@@ -1,7 +1,6 @@
 """The induction stages: split the examples, learn a theory, and try it."""
 
 import time
-from collections.abc import Sequence
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -9,7 +8,7 @@ from cachetools import LRUCache, cached
 from corex.decision import rival_name
 from corex.errors import InputError
 from corex.images.split import find_groups, hold_out
-from corex.induction.examples import Examples, Outcomes
+from corex.induction.examples import Examples, Outcomes, check_shards
 from corex.induction.fidelity import fidelity
 from corex.induction.learners import learn, learner_named
 from corex.induction.problem import Problem
@@ -99,11 +98,6 @@ def evaluate(request: EvaluateRequest, store: Store) -> EvaluateResponse:
 def _facts(shard: Artifact, store: Store) -> Facts:
     advance()
     return Facts.load(store, shard)
-
-
-def check_shards(given: Sequence[Artifact], used: Sequence[int]) -> None:
-    if len(given) <= max(used, default=0):
-        raise InputError(f"The request has only {len(given)} shards. Give all of the data set's.")
 
 
 def _check_both_sides(decided: np.ndarray, decision: Decision, what: str) -> None:

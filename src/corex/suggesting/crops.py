@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
+from corex.images.frames import as_image
 from corex.induction.dossier import Dossier
 
 REFERENCES = 6
@@ -12,11 +13,9 @@ MARGIN = 1.3  # times the regions' longer side
 
 def reference_crops(dossier: Dossier, concept: str) -> list[Image.Image]:
     """Those of the report, except where the concept has no region to point at."""
-    relevance = dossier.relevance(concept)
-    examples = dossier.best(relevance != 0, REFERENCES, [concept], abs(relevance))
     return [
         _square(dossier.frame(example), regions)
-        for example in examples
+        for example in dossier.references(concept, REFERENCES)
         if not (regions := dossier.regions(example, concept)).is_empty
     ]
 
@@ -27,5 +26,4 @@ def _square(frame: np.ndarray, regions: shapely.MultiPolygon) -> Image.Image:
     low, high = np.reshape(regions.bounds, (2, 2))
     sides = np.minimum(np.ceil(max(MARGIN * (high - low).max(), size.max() / 6)), size)
     corner = np.clip((low + high - sides) // 2, 0, size - sides)
-    image = Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame)
-    return image.crop((*corner, *(corner + sides))).convert("RGB")
+    return as_image(frame).crop((*corner, *(corner + sides))).convert("RGB")

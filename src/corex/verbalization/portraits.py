@@ -1,7 +1,5 @@
 """A concept over all images: how it ranks, and its reference images (RelMax)."""
 
-import numpy as np
-
 from corex.errors import LimitError
 from corex.store import Store
 from corex.v1.verbalization_pb2 import Portrait, PortrayRequest, PortrayResponse
@@ -36,11 +34,6 @@ def portrait(book: Casebook, concept: str, references: int) -> Portrait:
                 relevance=relevance[example],
                 jpeg=encoded(crop(book.frame(example), book.regions(example, concept))),
             )
-            for example in reference_examples(book, concept, references)
+            for example in book.references(concept, references)
         ],
     )
-
-
-def reference_examples(book: Casebook, concept: str, count: int) -> np.ndarray:
-    relevance = book.relevance(concept)
-    return book.best(relevance != 0, count, [concept], abs(relevance))

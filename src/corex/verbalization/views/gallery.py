@@ -8,7 +8,6 @@ from PIL import Image
 
 from corex.induction.theories import concepts_of
 from corex.verbalization.casebook import Casebook
-from corex.verbalization.portraits import reference_examples
 from corex.verbalization.views.palette import sought
 from corex.verbalization.views.pixels import crop
 
@@ -69,7 +68,7 @@ class Card:
     @property
     def crops(self) -> dict[int, Image.Image]:
         """By example, the best first."""
-        examples = reference_examples(self.book, self.concept, REFERENCES)
+        examples = self.book.references(self.concept, REFERENCES)
         return {int(example): self.crop(example) for example in examples}
 
 

@@ -3,10 +3,17 @@
 import shlex
 
 from corex.settings import Settings, options_in
+from corex.v1.relations_pb2 import Domain
 from corex.verbalization.casebook import Casebook
 
 DOMAIN_FILE = "domain.pl"
 WIDTH = 88
+
+
+def domain_text(domain: Domain) -> str:
+    """A run keeps the program without its module line, which tells the helpers from the others."""
+    offered = ", ".join(f"{own.name}/{own.concepts + 1}" for own in domain.predicates)
+    return f":- module(domain, [{offered}]).\n{domain.program}"
 
 
 def command(book: Casebook) -> str:

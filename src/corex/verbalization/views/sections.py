@@ -20,7 +20,6 @@ from corex.v1.verification_pb2 import Shortcut
 from corex.verbalization.changes import changes
 from corex.verbalization.clusters import Group, clusters
 from corex.verbalization.contrast import Case
-from corex.verbalization.portraits import reference_examples
 from corex.verbalization.result import Document, accuracy_of, document
 from corex.verbalization.views.answers import Answer, answer
 from corex.verbalization.views.gallery import Card
@@ -72,7 +71,7 @@ class Sections:
     def references(self, concept: str) -> list[Picture]:
         return [
             self.illustrator.concepts_on(self.illustrator.exhibit(example), [concept])
-            for example in reference_examples(self.book, concept, OUTLINED_REFERENCES)
+            for example in self.book.references(concept, OUTLINED_REFERENCES)
         ]
 
     def examples_of(self, rule: int) -> list[Picture]:
