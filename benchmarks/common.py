@@ -1,6 +1,7 @@
 """The photo sets, and timing."""
 
 import os
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -65,6 +66,11 @@ def timed(function, *arguments, **options):
     start = time.perf_counter()
     result = function(*arguments, **options)
     return time.perf_counter() - start, result
+
+
+def command_seconds(*arguments):
+    command = [sys.executable, "-m", "corex", *map(str, arguments)]
+    return timed(subprocess.run, command, capture_output=True, check=True)[0]
 
 
 def median_seconds(repeats, function, *arguments, **options):

@@ -1,7 +1,8 @@
 """Heatmaps for 50 concepts beside zennit-crp: python -m benchmarks.heatmaps"""
 
 import argparse
-from collections import defaultdict
+import copy
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,72 +11,101 @@ import torch
 import torchvision
 
 import corex
-from benchmarks.common import median_seconds, photos
+from benchmarks.common import median_seconds, photos, timed
 from corex.crp import regions
-from corex.crp.stage import make_engine
+from corex.crp.native import NativeEngine
 from corex.images.decoding import read_frame
 from corex.models.cache import plain_torch, resolve_device
+from corex.models.given import ModelOptions
 from corex.models.layers import default_layer, layer_node
-from corex.models.loading import ModelOptions, load_network
+from corex.models.loading import load_network
+from corex.models.parallel import side_by_side
 from corex.models.sources import load_module
-from corex.settings import Settings
 from tests.oracle import worst_error, zennit_heatmaps
 from tests.toys import randomised
 
-CONCEPTS = 50
+CONCEPTS, FRAME = 50, (224, 224)
 BATCH_SIZES = {"cpu": (1, 2, 5, 10), "cuda": (5, 10, 25, 50)}
 MODELS = ("vgg16", "resnet50")
 PHOTOS = [
     ("ants_bees", "bee", 309),
+    ("ants_bees", "ant", 310),
     ("ewer_cup", "ewer", 725),
     ("cub_bunting_blackbird", "bunting", 14),
 ]
 
 
+@dataclass
+class Photo:
+    image: torch.Tensor
+    target: int
+    start: torch.Tensor
+    channels: torch.Tensor
+    signs: torch.Tensor
+    model: torch.nn.Module  # its own, since zennit's hooks keep their state there
+
+
 class Subject:
+    """Each way takes a photo. `each` runs one as a job does, with a core for each photo."""
+
     def __init__(self, model, device):
         self.model = model.eval().to(device)
         self.network = load_network(self.model, ModelOptions()).to(device)
         self.layer = default_layer(self.network)
-        node = layer_node(self.network, self.layer)
-        self.engine = make_engine(self.network, node, Settings().message().concepts)
-        self.spacing = 224 / node.shape[2]
+        self.engine = NativeEngine(
+            self.network, layer_node(self.network, self.layer), "epsilon_plus_flat"
+        )
 
-    def show(self, photo_set, folder, target):
-        file = sorted((photos(photo_set) / folder).iterdir())[20]
-        self.image = self.network.normalise(
-            read_frame(file, self.network.preprocessing)
-        ).contiguous()
-        self.target, self.start = target, self.image.new_tensor(np.arange(1000) == target)
-        relevance = self.engine.attribute(self.image, self.start).relevance
-        self.channels = relevance.abs().topk(CONCEPTS).indices
-        self.signs = relevance[self.channels].sign()
+    def photo(self, file, target, concepts=CONCEPTS):
+        image = self.network.normalise(read_frame(file, self.network.preprocessing)).contiguous()
+        start = image.new_tensor(np.arange(1000) == target)
+        relevance = self.engine.attribute(image, start).relevance
+        channels = relevance.abs().topk(concepts).indices
+        signs = relevance[channels].sign()
+        return Photo(image, target, start, channels, signs, copy.deepcopy(self.model))
 
-    def zennit(self, batch_size, count=CONCEPTS):
-        channels = self.channels[:count].tolist()
+    def each(self, way, some, at_most=None):
+        at_most = at_most or self.engine.images_at_once
+        results = side_by_side(way, some, self.network, at_most=at_most)
+        if self.network.device.type == "cuda":
+            torch.cuda.synchronize()
+        return results
+
+    def zennit(self, photo, batch_size=1, count=None):
+        channels = photo.channels[:count].tolist()
         return zennit_heatmaps(
-            self.model, self.image, self.target, self.layer, channels, None, batch_size
+            photo.model, photo.image, photo.target, self.layer, channels, None, batch_size
         )
 
-    def zennit_on_tensor_cores(self, batch_size):
-        """As torch's defaults have it on a GPU."""
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=True):
-            return self.zennit(batch_size)
+    def fastest_zennit(self, some):
+        """The batch size, and the photos at once, that are best on a part of the work."""
+        sizes, cores = BATCH_SIZES[self.network.device.type], torch.get_num_threads()
+        self.zennit(some[0], count=1)
 
-    def one_call(self):
-        return corex.heatmaps(self.model, self.image, target=self.target, concepts=self.channels)[0]
+        def seconds(choice):
+            size, at_once = choice
+            trial = partial(self.zennit, batch_size=size, count=sizes[-1])
+            return timed(self.each, trial, some[:at_once], at_once)[0] / len(some[:at_once])
 
-    def in_a_job(self):
-        return self.engine.attribute(self.image, self.start).heatmaps(self.channels)
-
-    def fast_regions(self):
-        attribution = self.engine.attribute(self.image, self.start)
-        return self.regions_of(
-            attribution.fast_heatmaps(self.channels, regions.grid_for((224, 224)))
+        return min(
+            [*((size, 1) for size in sizes), (sizes[0], cores), (sizes[1], cores)], key=seconds
         )
 
-    def regions_of(self, maps):
-        return regions.find_regions(maps, self.signs, (224, 224), self.spacing).regions
+    def one_call(self, photo):
+        options = {"target": photo.target, "concepts": photo.channels}
+        return corex.heatmaps(self.model, photo.image, **options)[0]
+
+    def exact(self, photo):
+        return self.engine.attribute(photo.image, photo.start).heatmaps(photo.channels)
+
+    def fast_regions(self, photo):
+        attribution = self.engine.attribute(photo.image, photo.start)
+        maps = attribution.fast_heatmaps(photo.channels, regions.grid_for(FRAME))
+        return self.regions_of(maps, photo)
+
+    def regions_of(self, maps, photo):
+        spacing = FRAME[0] / self.engine.layer.shape[2]
+        return regions.find_regions(maps, photo.signs, FRAME, spacing).regions
 
 
 def alignments(outlines):
@@ -83,46 +113,42 @@ def alignments(outlines):
     return (centres[:, None] < centres)[np.triu_indices(len(centres), 1)]
 
 
-def seconds_of(repeats, way, *arguments):
-    """Reading a number of the result waits for a GPU."""
-    return median_seconds(repeats, lambda: float(way(*arguments)[0].sum()))
-
-
 def compare(name, subject):
-    on_gpu = subject.network.device.type == "cuda"
-    repeats, sizes = 9 if on_gpu else 1, BATCH_SIZES[subject.network.device.type]
-    subject.show(*PHOTOS[0])
-    subject.zennit(1, 1), subject.one_call()
-    for _ in range(3):  # to warm up
-        subject.in_a_job(), subject.fast_regions()
-    trial = partial(subject.zennit, count=CONCEPTS if on_gpu else 20)
-    best = min(sizes, key=lambda size: seconds_of(repeats, trial, size))
-    seconds, errors, overlaps, agreements = defaultdict(list), defaultdict(list), [], []
-    if on_gpu:
-        coarse = min(sizes, key=partial(seconds_of, repeats, subject.zennit_on_tensor_cores))
-    for photo in PHOTOS:
-        subject.show(*photo)
-        reference = subject.zennit(best)
-        seconds[f"zennit-crp, batch size {best}"].append(seconds_of(repeats, subject.zennit, best))
-        if on_gpu:
-            way = partial(subject.zennit_on_tensor_cores, coarse)
-            seconds[f"zennit-crp with TF32, batch size {coarse}"].append(seconds_of(repeats, way))
-            errors["zennit-crp with TF32"].append(worst_error(way(), reference))
-        for way in (subject.one_call, subject.in_a_job):
-            seconds[way.__name__].append(seconds_of(max(repeats, 3), way))
-            errors[way.__name__].append(worst_error(way(), reference))
-        seconds["fast_regions"].append(median_seconds(max(repeats, 3), subject.fast_regions))
-        exact, fast = subject.regions_of(reference), subject.fast_regions()
-        both = shapely.area(shapely.intersection(exact, fast))
-        overlaps.append(np.mean(both / shapely.area(shapely.union(exact, fast))))
-        agreements.append(np.mean(alignments(exact) == alignments(fast)))
-    print(name)
-    means = {way: np.mean(own) for way, own in seconds.items()}
-    for way, mean in means.items():
-        print(f"  {way}: {mean:.4f} s, {next(iter(means.values())) / mean:.1f}x")
-    for way, own in errors.items():
-        print(f"  {way}, largest relative L1 of any concept: {max(own):.1e}")
-    print(f"  fast beside exact: IoU {np.mean(overlaps):.2f}, order {np.mean(agreements):.0%}")
+    some = [
+        subject.photo(sorted((photos(photo_set) / folder).iterdir())[20], target)
+        for photo_set, folder, target in PHOTOS
+    ]
+    size, at_once = subject.fastest_zennit(some)
+    theirs = partial(subject.each, partial(subject.zennit, batch_size=size), some, at_once)
+    seconds, references = timed(theirs)
+    print(
+        f"{name}\n  zennit-crp, batch size {size}, {at_once} at once: {seconds / len(some):.2f} s"
+    )
+    if subject.network.device.type == "cuda":
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=True):  # as by torch's defaults
+            print(f"  zennit-crp with TF32: {median_seconds(3, theirs) / len(some):.4f} s")
+
+    for way, at_most in (
+        (subject.exact, None),
+        (subject.exact, 1),
+        (subject.one_call, 1),
+        (subject.fast_regions, None),
+        (subject.fast_regions, 1),
+    ):
+        results = subject.each(way, some, at_most)  # also warms up
+        ours = median_seconds(3, subject.each, way, some * (1 if at_most else 4), at_most)
+        ours /= 1 if at_most else 4
+        manner = "one at a time" if at_most else "as in a job"
+        print(f"  {way.__name__}, {manner}: {ours / len(some):.4f} s, {seconds / ours:.1f}x")
+        if way != subject.fast_regions:
+            print(f"    largest relative L1: {max(map(worst_error, results, references)):.1e}")
+
+    exact = np.array(list(map(subject.regions_of, references, some)))
+    both, either = (
+        shapely.area(join(exact, results)) for join in (shapely.intersection, shapely.union)
+    )
+    same = [alignments(a) == alignments(b) for a, b in zip(exact, results, strict=True)]
+    print(f"  fast beside exact: IoU {np.mean(both / either):.2f}, order {np.mean(same):.0%}")
 
 
 @plain_torch()

@@ -21,8 +21,7 @@ import numpy as np
 import psutil
 
 import corex
-from benchmarks.common import RESNET, photos, stock_task, timed
-from benchmarks.job import command_seconds
+from benchmarks.common import RESNET, command_seconds, photos, stock_task, timed
 from corex import stages
 from corex.demo.faces import draw_faces
 from corex.demo.job import save_faces

@@ -15,8 +15,7 @@ import grpc
 import numpy as np
 
 import corex
-from benchmarks.common import Task, photos, stock_task, timed
-from benchmarks.job import command_seconds
+from benchmarks.common import Task, command_seconds, photos, stock_task, timed
 from corex import stages
 from corex.demo.faces import draw_faces
 from corex.demo.job import save_faces

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from corex.crp.routing import pooled_shape
-from corex.crp.rules import RULE_NAMES, Composite, composite_named, rule_for
+from corex.crp.rules import Composite, composite_named, rule_for, rule_name
 from corex.errors import LimitError, UnsupportedModelError
 from corex.models.cache import NetworkCache
 from corex.models.graph import Network, Node, OperationError, Refusal
@@ -13,17 +13,17 @@ from corex.models.loading import ModelOptions, load_network
 from corex.models.operations import Kind
 from corex.models.sources import Model
 from corex.models.vetting import check_one_image, check_size
+from corex.settings import Settings
 from corex.store import Store
 from corex.v1.crp_pb2 import Inspection, InspectRequest, InspectResponse
 
-DEFAULT_COMPOSITE = "epsilon_plus_flat"
 NO_RELEVANCE = "none: it only feeds a gate"
 # Where the canonical form's name would tell a user little.
 _WORDS = {"addcmul": "scale and shift", "max_pool2d_with_indices": "max_pool2d", "mul": "gate"}
 
 
 def inspect(request: InspectRequest, store: Store, networks: NetworkCache) -> InspectResponse:
-    rules = composite_named(request.composite or DEFAULT_COMPOSITE)
+    rules = composite_named(request.composite or Settings.composite)
     return InspectResponse(inspection=_inspection(networks.get(request.network), rules, []))
 
 
@@ -80,7 +80,7 @@ def _layers(network: Network, refused: set[str]) -> Iterator[Inspection.UsableLa
 def _rule_name(network: Network, node: Node, composite: Composite) -> str:
     if node.name not in network.relevant:
         return NO_RELEVANCE
-    return RULE_NAMES[rule_for(network, node, composite)]
+    return rule_name(rule_for(network, node, composite))
 
 
 def _shape_refusals(network: Network, node: Node) -> Iterator[Refusal]:

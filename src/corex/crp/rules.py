@@ -227,12 +227,9 @@ _WEIGHTLESS: dict[Kind, Rule] = {
 # Behind a LayerNorm a negative value is as much a feature as a positive one, and a value near zero
 # can hold relevance. There z+ follows the wrong inputs, and dividing by a signed total blows up.
 _SIGNED: dict[Rule, Rule] = {z_plus: z_signed, residual: signed_residual, fixed_variance: unchanged}
-RULE_NAMES: dict[Rule, str] = {
-    epsilon: "epsilon",
+_WORDS: dict[Rule, str] = {
     z_plus: "z+",
     z_signed: "to the contributions with the output's sign",
-    flat: "flat",
-    unchanged: "unchanged",
     signal_takes_all: "the signal takes all",
     affine: "epsilon",
     residual: "by contribution",
@@ -244,6 +241,10 @@ RULE_NAMES: dict[Rule, str] = {
     max_pool: "to the winner",
     maximum: "to the winner",
 }
+
+
+def rule_name(rule: Rule) -> str:
+    return _WORDS.get(rule, rule.__name__)
 
 
 def composite_named(name: str) -> Composite:
