@@ -4,7 +4,7 @@ They act on flat vectors [count, neurons]. A feature map is flattened channels-l
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,8 @@ import numpy as np
 import scipy.sparse
 import torch
 from torch.nn import functional, grad
+
+from corex.models.packing import convolver
 
 
 def flatten(tensor: torch.Tensor) -> torch.Tensor:
@@ -38,9 +40,7 @@ class Convolution:
 
     def apply(self, vectors: torch.Tensor) -> torch.Tensor:
         images = unflatten(vectors, self.input_shape)
-        return flatten(functional.conv2d(images, self.weight, None, *self._layout)).view(
-            len(images), -1
-        )
+        return flatten(self._convolve(images)).view(len(images), -1)
 
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
         maps = unflatten(vectors, self.output_shape)
@@ -51,6 +51,10 @@ class Convolution:
     @property
     def is_depthwise(self) -> bool:
         return self.groups == self.input_shape[1] == self.output_shape[1]
+
+    @cached_property
+    def _convolve(self) -> Callable[[torch.Tensor], torch.Tensor]:
+        return convolver(self.weight, None, self.input_shape, *self._layout)
 
     @property
     def _layout(self) -> tuple[list[int], list[int], list[int], int]:

@@ -19,6 +19,7 @@ from corex.crp.operators import Centring, Convolution, Dense, Operator, flatten
 from corex.errors import InputError
 from corex.models.graph import Network, Node, Values
 from corex.models.operations import WEIGHTED, Kind
+from corex.models.packing import LAYOUT
 
 EPSILON = 1e-6
 _RECTIFIERS = {"gelu", "hardswish", "mish", "relu", "relu6", "silu"}
@@ -41,10 +42,9 @@ class Step:
     def divided(self) -> "Step":
         if self.shift is None or self.operator is None or self.activation is None:
             return self
-        inverse = _total([(self.operator, self.activation)], self.shift).reciprocal_()
-        return replace(
-            self, scale=inverse if self.scale is None else inverse.mul_(self.scale), shift=None
-        )
+        total = _total([(self.operator, self.activation)], self.shift)
+        scale = torch.div(1 if self.scale is None else self.scale, total, out=total)
+        return replace(self, scale=scale, shift=None)
 
 
 Steps = Callable[[Values], list[Step]]
@@ -65,7 +65,7 @@ def z_plus(network: Network, node: Node) -> Steps:
 
     def steps(values: Values) -> list[Step]:
         inputs = flatten(values[source])
-        if inputs.min() >= 0:
+        if network.nodes[source].function == "relu" or inputs.min() >= 0:
             return [Step(node.name, source, positive, inputs, shift=shift)]
         terms = [(positive, inputs.clamp(min=0)), (negative(), inputs.clamp(max=0))]
         inverse = _total(terms, shift).reciprocal_()
@@ -137,8 +137,8 @@ def residual(network: Network, node: Node) -> Steps:
     """Each branch of a sum takes its share of it."""
 
     def steps(values: Values) -> list[Step]:
-        inverse = _inverse(flatten(values[node.name]))
-        return [Step(node.name, n, scale=flatten(values[n]) * inverse) for n in node.inputs]
+        total = _stable(flatten(values[node.name]))
+        return [Step(node.name, n, scale=flatten(values[n]) / total) for n in node.inputs]
 
     return steps
 
@@ -315,7 +315,7 @@ def _weighted(network: Network, node: Node, weight: torch.Tensor) -> Convolution
 def _convolution(
     network: Network, node: Node, weight: torch.Tensor, shape: list[int]
 ) -> Convolution:
-    layout = {key: node.arguments[key] for key in ("stride", "padding", "dilation", "groups")}
+    layout = {key: node.arguments[key] for key in LAYOUT}
     input_shape = network.nodes[node.inputs[0]].shape
     return Convolution(weight, **layout, input_shape=input_shape, output_shape=shape)
 
@@ -337,5 +337,9 @@ def _part(values: torch.Tensor, sign: int) -> torch.Tensor:
 
 
 def _inverse(total: torch.Tensor) -> torch.Tensor:
-    """1 / total, with the total moved away from zero."""
-    return total.new_tensor(EPSILON).copysign(total).add_(total).reciprocal_()
+    return _stable(total).reciprocal_()
+
+
+def _stable(total: torch.Tensor) -> torch.Tensor:
+    """Moved away from zero."""
+    return total.new_tensor(EPSILON).copysign(total).add_(total)

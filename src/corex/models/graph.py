@@ -1,7 +1,7 @@
 """A network as data: a list of operations, their weights, and what its inputs and outputs mean."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from google.protobuf import json_format
 from corex.errors import InputError, UnsupportedModelError
 from corex.images.frames import frame_shape
 from corex.models.operations import CHANNEL_NORM, KINDS, SELF_GATED, Kind, channel_norm
+from corex.models.packing import LAYOUT, convolver
 from corex.store import FORMAT, check_format
 from corex.v1.common_pb2 import Preprocessing
 
@@ -214,7 +215,7 @@ class Network:
         """The weights, and every node's output for one image [1, channels, height, width]."""
         values = self.start(image)
         for node in list(self.nodes.values())[1:]:
-            values[node.name] = node.evaluate(values)
+            values[node.name] = self._evaluate(node, values)
         return values
 
     @torch.inference_mode()
@@ -225,17 +226,38 @@ class Network:
     def start(self, image: torch.Tensor) -> dict[str, torch.Tensor]:
         return {**self.weights, INPUT: _channels_last(image)}
 
-    def advance(self, values: dict[str, torch.Tensor], nodes: Sequence[Node]) -> Values:
+    def advance(
+        self, values: dict[str, torch.Tensor], nodes: Sequence[Node], batched: bool = False
+    ) -> Values:
         """Run these nodes, and drop each value that no other node has yet to read."""
         waiting = {name: {user.name for user in users} for name, users in self.users.items()}
         for node in nodes:
-            values[node.name] = node.evaluate(values)
+            values[node.name] = node.evaluate(values) if batched else self._evaluate(node, values)
             # Memory that is used again at once spares the page faults of fresh memory.
             for name in set(node.inputs):
                 waiting[name].remove(node.name)
                 if not waiting[name]:
                     del values[name]
         return values
+
+    def _evaluate(self, node: Node, values: Values) -> torch.Tensor:
+        convolve = self._convolvers.get(node.name)
+        return convolve(values[node.inputs[0]]) if convolve else node.evaluate(values)
+
+    @cached_property
+    def _convolvers(self) -> dict[str, Callable[[torch.Tensor], torch.Tensor]]:
+        return {
+            node.name: convolver(
+                self.weight(node, "weight"),
+                self.weight(node, "bias"),
+                self.nodes[node.inputs[0]].shape,
+                *(node.arguments[key] for key in LAYOUT),
+            )
+            for node in self.nodes.values()
+            if node.kind is Kind.CONVOLUTION
+            and len(node.shape) == 4
+            and node.inputs == references(node.arguments["input"])
+        }
 
     def to_bytes(self) -> bytes:
         header = {

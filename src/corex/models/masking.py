@@ -63,7 +63,8 @@ class Variants:
         shared = network.advance(network.start(image), self.below)
 
         def logits(factors: dict[str, torch.Tensor]) -> torch.Tensor:
-            return network.advance({**shared, **factors}, self.above)[network.output.name].flatten()
+            values = network.advance({**shared, **factors}, self.above, batched=True)
+            return values[network.output.name].flatten()
 
         if not self.factors:
             return logits({}).expand(self.count, -1)
