@@ -2,17 +2,40 @@
 
 import itertools
 import json
+import re
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corex.batches.matrix import cells_of, folders_of, settings_of
+from corex.batches.matrix import folders_of, settings_of
 from corex.batches.reading import read_plan
 from corex.errors import InputError
+from corex.v1.gateway_pb2 import ExplainOptions
 
 HEAD = "models: [timm:resnet18]\ndatasets: [photos]\npairs: [[bee, ant]]\n"
+WHOLE = """
+x-own: &own {model: "net.py:build", size: 32x48, mean: "0.1, 0.2, 0.3", std: [0.5]}
+models:
+  v1: head
+  v2: {<<: *own, weights: v2.pt, size: 64, settings: {layer: features.3, seed: 3}}
+datasets:
+  insects: photos
+  colon:
+    images: slides
+    holdout-images: later
+    pairs: [{target: tumour, contrast: null}]
+    settings: {groups: '^(\\d+)_', seed: 2}
+pairs: [[bee=309, ant=310], [wasp]]
+common: {concepts: 10, seed: 1, holdout: 0.4, forbid: [c1, c2]}
+settings:
+  plain:
+  other: {quantile: 0.9, seed: 0, forbid: c3, domain: near.pl}
+exclude: [{model: v1, dataset: insects}, {target: wasp, settings: other}]
+thresholds: {fidelity: {min: 0.9}, rules: {min: 1, max: 4}}
+keep: reports
+"""
 TRAPS = ["no", "on", "010", "1.10", "1e-3", "0x1F", "1:30", "2026-01-02", ".nan", "true", "none"]
 
 
@@ -38,33 +61,12 @@ def read(folder):
 
 def labels(plan):
     return [
-        (own.model, own.dataset, own.target, own.contrast, own.settings)
-        for own, _, _ in cells_of(plan.matrix)
+        (own.model, own.dataset, own.target, own.contrast, own.settings) for own, _, _ in plan.cells
     ]
 
 
 def test_a_whole_file(read, folder):
-    plan = read("""
-        x-own: &own {model: "net.py:build", size: 32x48, mean: "0.1, 0.2, 0.3", std: [0.5]}
-        models:
-          v1: head
-          v2: {<<: *own, weights: v2.pt, size: 64, settings: {layer: features.3, seed: 3}}
-        datasets:
-          insects: photos
-          colon:
-            images: slides
-            holdout-images: later
-            pairs: [{target: tumour, contrast: null}]
-            settings: {groups: '^(\\d+)_', seed: 2}
-        pairs: [[bee=309, ant=310], [wasp]]
-        common: {concepts: 10, seed: 1, holdout: 0.4, forbid: [c1, c2]}
-        settings:
-          plain:
-          other: {quantile: 0.9, seed: 0, forbid: c3, domain: near.pl}
-        exclude: [{model: v1, dataset: insects}, {target: wasp, settings: other}]
-        thresholds: {fidelity: {min: 0.9}, rules: {min: 1, max: 4}}
-        keep: reports
-    """)
+    plan = read(WHOLE)
     loading = {"weights": folder / "v2.pt", "size": [64], "mean": [0.1, 0.2, 0.3], "std": [0.5]}
     assert plan.models == {"v1": (f"{folder}/head", {}), "v2": (f"{folder}/net.py:build", loading)}
     assert plan.folders["colon"] == (folder / "slides", folder / "later")
@@ -77,12 +79,12 @@ def test_a_whole_file(read, folder):
         ("v2", "colon", "tumour", "", "plain"),
         ("v2", "colon", "tumour", "", "other"),
     ]
-    settings = [settings_of(cell.request) for cell in cells_of(plan.matrix)]
-    assert [own.split.seed for own in settings] == [2, 0, 3, 0, 3, 2, 0]
-    plain, other = settings[2:4]
+    runs = [settings_of(cell.request) for cell in plan.cells]
+    assert [own.split.seed for own in runs] == [2, 0, 3, 0, 3, 2, 0]
+    plain, other = runs[2:4]
     assert (plain.concepts.count, plain.learner.forbid) == (10, ["c1", "c2"])
     assert (other.concepts.quantile, other.learner.forbid) == (0.9, ["c3"])
-    assert (plain.split.holdout, settings[0].split.groups) == (0.4, r"^(\d+)_")
+    assert (plain.split.holdout, runs[0].split.groups) == (0.4, r"^(\d+)_")
     assert other.domain.program.startswith("both(A)")
 
 
@@ -222,30 +224,57 @@ def test_any_names_give_their_product_in_folders_of_their_own(
     }
     plan = read(dump(document))
     assert [own[:3] for own in labels(plan)] == list(itertools.product(models, datasets, classes))
-    folders = folders_of([cell.label for cell in cells_of(plan.matrix)])
+    folders = folders_of([cell.label for cell in plan.cells])
     assert len({own.casefold() for own in folders}) == len(folders)
     assert all(own.count("/") == 4 and "." not in own and "\\" not in own for own in folders)
 
 
+OPTIONS = list(ExplainOptions.DESCRIPTOR.fields_by_name)
+WORDS = sorted({*re.findall(r"[\w.-]+", WHOLE), *TRAPS, "timm:x", "", "\0", "~x", "<<", "at_once"})
+SCALARS = st.none() | st.floats() | st.integers() | st.sampled_from(WORDS) | st.text(max_size=4)
 VALUES = st.recursive(
-    st.none() | st.floats() | st.integers() | st.sampled_from(["photos", "timm:x", "", "\0", "~x"]),
+    SCALARS,
     lambda inner: (
         st.lists(inner, max_size=2)
-        | st.dictionaries(
-            st.sampled_from(["model", "images", "size", "seed", "target", "rules", "min", "<<"]),
-            inner,
-            max_size=2,
-        )
+        | st.dictionaries(st.sampled_from(WORDS + OPTIONS), inner, max_size=2)
     ),
     max_leaves=4,
 )
-KEYS = ["models", "datasets", "pairs", "settings", "common", "exclude", "thresholds", "at_once"]
+SIGNS = [*":,-?#&*!|>'\"%@`[]{}\\\t\n \xa0\x85\ufeff", ": ", "- ", "*own", "<<: ", "---\n", '"\\U']
 
 
-@given(st.sampled_from(KEYS), VALUES)
-def test_any_value_gives_runs_or_one_message(read, key, value):
+def runs_or_one_message(read, text):
     try:
-        found = labels(read(yaml.safe_dump(yaml.safe_load(HEAD) | {key: value})))
+        plan = read(text)
     except InputError as error:
-        found = str(error).count("b.yaml") == 1
-    assert found
+        return str(error).count("b.yaml") == 1 and "\n" not in str(error)
+    return [settings_of(cell.request) for cell in plan.cells]
+
+
+def places_in(part):
+    """Each list or mapping, with each of its keys."""
+    if isinstance(part, dict | list):
+        for key in part if isinstance(part, dict) else range(len(part)):
+            yield part, key
+            yield from places_in(part[key])
+
+
+@settings(max_examples=200)
+@given(st.data(), VALUES)
+def test_any_value_in_any_place_gives_runs_or_one_message(read, data, value):
+    document = yaml.load(WHOLE, yaml.CSafeLoader) | {"at_once": 2}
+    part, key = data.draw(st.sampled_from(list(places_in(document))))
+    part[key] = value
+    assert runs_or_one_message(read, yaml.dump(document, Dumper=yaml.CSafeDumper))
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(OPTIONS), VALUES)
+def test_any_value_of_any_option_gives_runs_or_one_message(read, option, value):
+    assert runs_or_one_message(read, HEAD + yaml.safe_dump({"common": {option: value}}))
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(range(len(WHOLE))), st.integers(0, 3), st.sampled_from(["", *SIGNS]))
+def test_any_slip_of_the_hand_gives_runs_or_one_message(read, start, length, typed):
+    assert runs_or_one_message(read, WHOLE[:start] + typed + WHOLE[start + length :])

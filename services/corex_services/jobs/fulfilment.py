@@ -43,7 +43,7 @@ async def in_window(
 
 
 @dataclass(frozen=True)
-class RunsAsJobs(sequence.Runs[MissingRuns]):
+class RunsAsJobs(sequence.Runs):
     """A batch's runs, by an engine's ways to do what `Bookkeeper` does, and to see one through."""
 
     find_missing: Callable[[], Awaitable[MissingRuns]]
@@ -52,10 +52,8 @@ class RunsAsJobs(sequence.Runs[MissingRuns]):
     report: Callable[[api.JobProgress], object]
     count: int
 
-    async def missing(self) -> MissingRuns:
-        return await self.find_missing()
-
-    async def perform(self, missing: MissingRuns) -> None:
+    async def perform(self) -> None:
+        missing = await self.find_missing()
         done = self.count - len(missing.runs)
         progress = api.JobProgress(stage=RUNS_STAGE, done=done, total=self.count)
         self.report(progress)

@@ -1,7 +1,7 @@
 """From the matrix of a batch to its runs."""
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -35,12 +35,7 @@ def cells_of(batch: Batching) -> list[Cell]:
     for threshold in batch.thresholds:
         check_threshold(threshold)
     at_once(batch)
-    cells = list(itertools.starmap(_cell, _combinations(batch)))
-    for pattern in batch.exclude:
-        if not any(_fits(cell.label, pattern) for cell in cells):
-            given = ", ".join(f"{field.name} {name!r}" for field, name in pattern.ListFields())
-            raise InputError(f"The exclusion of {given} fits no run. Check its names.")
-    cells = [cell for cell in cells if not any(_fits(cell.label, own) for own in batch.exclude)]
+    cells = _without(batch.exclude, list(itertools.starmap(_cell, _combinations(batch))))
     if not cells:
         raise InputError("The exclusions leave no run. Exclude less.")
     for cell in cells:
@@ -123,8 +118,8 @@ def _cell(
     )
 
 
-def _stated(options: ExplainOptions) -> dict[str, Any]:
-    return {field.name: value for field, value in options.ListFields()}
+def _stated(message: ExplainOptions | RunLabel) -> dict[str, Any]:
+    return {field.name: value for field, value in message.ListFields()}
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -135,8 +130,18 @@ def _name(entry: Batching.Model | Batching.Images) -> str:
     return entry.name or entry.id
 
 
-def _fits(label: RunLabel, pattern: RunLabel) -> bool:
-    return all(getattr(label, field.name) == name for field, name in pattern.ListFields())
+def _without(exclusions: Iterable[RunLabel], cells: list[Cell]) -> list[Cell]:
+    having: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for number, cell in enumerate(cells):
+        for name in _stated(cell.label).items():
+            having[name].add(number)
+    everything, excluded = set(range(len(cells))), set()
+    for names in map(_stated, exclusions):
+        if not (fitting := everything.intersection(*(having[own] for own in names.items()))):
+            given = ", ".join(f"{field} {name!r}" for field, name in names.items())
+            raise InputError(f"The exclusion of {given} fits no run. Check its names.")
+        excluded |= fitting
+    return [cell for number, cell in enumerate(cells) if number not in excluded]
 
 
 def _check_names(noun: str, names: Iterable[str]) -> None:

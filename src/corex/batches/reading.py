@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from corex.batches.columns import FIGURES, check_threshold
-from corex.batches.matrix import DEFAULT, MAX_AT_ONCE, cells_of
+from corex.batches.matrix import DEFAULT, MAX_AT_ONCE, Cell, cells_of
 from corex.batches.nodes import Value
 from corex.errors import InputError
 from corex.names import MAX_LENGTH, checked_name
@@ -37,6 +37,7 @@ class Plan:
     models: dict[str, tuple[str, dict[str, Any]]] = field(default_factory=dict)  # with options
     folders: dict[str, tuple[Path, Path | None]] = field(default_factory=dict)  # and held out
     keep: str = KEEP[0]
+    cells: list[Cell] = field(default_factory=list)  # the runs of the matrix
 
 
 def read_plan(file: PathLike) -> Plan:
@@ -46,7 +47,7 @@ def read_plan(file: PathLike) -> Plan:
     except RecursionError as error:
         raise InputError(f"{file} merges too many mappings into each other.") from error
     try:
-        cells_of(plan.matrix)
+        plan.cells = cells_of(plan.matrix)
     except InputError as error:
         raise type(error)(f"{file}: {error}") from error
     return plan

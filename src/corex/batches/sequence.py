@@ -1,7 +1,6 @@
 """The order of a batch's steps. Like the pipeline, this is workflow code."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 from corex import stages
 from corex.pipeline import Conclusion, Runner, explain, mending, prepare, shake
@@ -10,19 +9,13 @@ from corex.v1.common_pb2 import Artifact
 from corex.v1.job_pb2 import Order
 from corex.v1.verbalization_pb2 import AppraiseRequest, TabulateRequest, TabulateResponse
 
-Missing = TypeVar("Missing")
 
-
-class Runs(ABC, Generic[Missing]):
+class Runs(ABC):
     """A way to make the runs of a batch."""
 
     @abstractmethod
-    async def missing(self) -> Missing:
-        """Those that have not ended."""
-
-    @abstractmethod
-    async def perform(self, missing: Missing) -> None:
-        """Each ends as `audit` does, or else with an error that stops no other."""
+    async def perform(self) -> None:
+        """Those that have not ended. Each ends as `audit` does, or in an error of its own."""
 
     @abstractmethod
     async def ledger(self) -> Artifact:
@@ -31,7 +24,7 @@ class Runs(ABC, Generic[Missing]):
 
 async def conduct(runs: Runs, run: Runner) -> TabulateResponse:
     """A batch, from wherever it stands to its table."""
-    await runs.perform(await runs.missing())
+    await runs.perform()
 
     async def tabulate() -> TabulateResponse:
         return await run.one(stages.TABULATE, TabulateRequest(ledger=await runs.ledger()))

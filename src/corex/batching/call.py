@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from corex.batches.folder import BatchFolder
-from corex.batches.matrix import cells_of
 from corex.batches.reading import read_plan
 from corex.batches.result import Batch
 from corex.paths import PathLike
@@ -24,8 +23,7 @@ def batch(
     A failed run raises nothing, so look at `passed`. Calling this again does what is missing.
     """
     plan = read_plan(file)
-    cells = cells_of(plan.matrix)
-    folder = BatchFolder(Path(out), [cell.label for cell in cells], plan.keep)
+    folder = BatchFolder(Path(out), [cell.label for cell in plan.cells], plan.keep)
 
     # Importing torch takes seconds, and a wrong file is refused by now.
     from corex.batching.here import batch_here
@@ -33,10 +31,10 @@ def batch(
     from corex.batching.there import batch_on
     from corex.models.cache import plain_torch
 
-    bars = Progress(progress)
+    inputs = Inputs(plan, Progress(progress))
     with plain_torch():
         if server is None:
-            result = batch_here(Inputs(plan, cells, bars), folder, store, device)
+            result = batch_here(inputs, folder, store, device)
         else:
-            result = batch_on(server, Inputs(plan, cells, bars), folder, device)
+            result = batch_on(server, inputs, folder, device)
     return Batch(result, Path(out).absolute())

@@ -35,28 +35,15 @@ def batch_here(
     return folder.end(dict(zip(table.names, map(here.store.get, table.files), strict=True)))
 
 
-class _LocalRuns(sequence.Runs[list[int]]):
+class _LocalRuns(sequence.Runs):
     def __init__(self, inputs: Inputs, folder: BatchFolder, here: Here) -> None:
         self.inputs, self.folder, self.here = inputs, folder, here
         self.runners = {name: here.runner(listing) for name, listing in inputs.listings.items()}
         self.entries = [Ledger.Entry(label=cell.label) for cell in inputs.cells]
         self.settings: dict[int, JobSettings] = {}
 
-    async def missing(self) -> list[int]:
-        for model in self.inputs.models:
-            self._prepare(model)
-        missing = []
-        for number in self.settings:
-            if (receipt := self.folder.kept(number, self._key(number))) is None:
-                missing.append(number)
-            else:
-                json_format.ParseDict(receipt["appraisal"], self.entries[number].appraisal)
-        if done := len(self.settings) - len(missing):
-            self.inputs.bars.say(f"{done} of {len(self.entries)} runs are done already.")
-        return missing
-
-    async def perform(self, missing: Sequence[int]) -> None:
-        for number in missing:
+    async def perform(self) -> None:
+        for number in self._missing():
             label = self.entries[number].label
             self.inputs.bars.say(f"Run {number + 1} of {len(self.entries)}: {title(label)}")
             self.folder.clear(number)
@@ -70,6 +57,19 @@ class _LocalRuns(sequence.Runs[list[int]]):
         return self.here.store.put_message(
             Ledger(format=FORMAT, entries=self.entries, thresholds=thresholds)
         )
+
+    def _missing(self) -> list[int]:
+        for model in self.inputs.models:
+            self._prepare(model)
+        missing = []
+        for number in self.settings:
+            if (receipt := self.folder.kept(number, self._key(number))) is None:
+                missing.append(number)
+            else:
+                json_format.ParseDict(receipt["appraisal"], self.entries[number].appraisal)
+        if done := len(self.settings) - len(missing):
+            self.inputs.bars.say(f"{done} of {len(self.entries)} runs are done already.")
+        return missing
 
     def _prepare(self, model: str) -> None:
         """Leaves the network in the store, so that one model at a time is in memory."""

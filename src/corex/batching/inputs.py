@@ -1,9 +1,7 @@
 """The images and the models of a batch, each read once."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
-from corex.batches.matrix import Cell
 from corex.batches.reading import Plan
 from corex.errors import CorexError, InputError, summary
 from corex.images.folder import Listing, list_images
@@ -15,9 +13,9 @@ from corex.progress import Progress
 class Inputs:
     """Only those that some run needs."""
 
-    def __init__(self, plan: Plan, cells: Sequence[Cell], bars: Progress) -> None:
-        self.plan, self.cells, self.bars = plan, cells, bars
-        self.models = list(dict.fromkeys(cell.label.model for cell in cells))
+    def __init__(self, plan: Plan, bars: Progress) -> None:
+        self.plan, self.cells, self.bars = plan, plan.cells, bars
+        self.models = list(dict.fromkeys(cell.label.model for cell in self.cells))
 
     @cached_property
     def listings(self) -> dict[str, Listing]:
