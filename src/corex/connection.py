@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -53,6 +54,14 @@ class Connection:
 
     def _ask(self, kind: type[Reply], method: str, path: str, **request: Any) -> Reply:
         return parsed(kind, self._send(method, path, **request).text)
+
+    def _listed(self, kind: type[Message], collection: str) -> Iterator[Any]:
+        token = ""
+        while True:
+            page: Any = self._ask(kind, "GET", collection, params={"page_token": token})
+            yield from getattr(page, collection)
+            if not (token := page.next_page_token):
+                return
 
     def _send(self, method: str, path: str, stream: bool = False, **more: Any) -> httpx2.Response:
         deadline, pause = time.monotonic() + self.patience, 0.1
