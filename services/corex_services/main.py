@@ -1,4 +1,7 @@
-"""What `corex serve` and `corex service NAME` put together."""
+"""What `corex serve` and `corex service NAME` put together.
+
+The gateway and Temporal are imported where they are used, since that takes most of a start.
+"""
 
 import asyncio
 import os
@@ -6,40 +9,29 @@ import re
 import secrets
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, suppress
-from typing import TextIO
+from contextlib import aclosing
+from typing import TYPE_CHECKING, TextIO
 
 import platformdirs
 
-from corex.errors import CorexError, InputError
+from corex.errors import InputError
 from corex.stages import SERVICES
 from corex.store import Store, store_at
-from corex_services.gateway.core import SERVICE, Gateway
-from corex_services.gateway.jobs import Jobs
-from corex_services.gateway.limits import configured_limits
-from corex_services.gateway.page import Page
-from corex_services.gateway.rest import rest_app
 from corex_services.gateway.sessions import LINK_SECONDS, Sessions
-from corex_services.gateway.sweeping import Sweeper
-from corex_services.gateway.uploads import Uploads
-from corex_services.jobs.engine import Engine
-from corex_services.jobs.in_process import InProcessEngine
-from corex_services.jobs.outcomes import Outcomes
-from corex_services.jobs.temporal import TemporalEngine
-from corex_services.jobs.worker import work
 from corex_services.shell import logs
 from corex_services.shell.credentials import channel_credentials
 from corex_services.shell.grpc_server import GrpcServer
 from corex_services.shell.health import Health
-from corex_services.shell.metrics import observed
 from corex_services.shell.process import Options, Process
 from corex_services.shell.tokens import Tokens, service_token, user_tokens
 from corex_services.stages.caller import Caller, Endpoint
 from corex_services.stages.servicer import WITH_TORCH, StageServices
 
+if TYPE_CHECKING:
+    from corex_services.jobs.temporal import TemporalEngine
+
 PORTS = {name: 50051 + number for number, name in enumerate([*SERVICES, "worker"])}
-GATEWAY_PORT = 8080
-UPLOADS_AT_ONCE, ACTIVITIES_AT_ONCE = 4, 16
+ACTIVITIES_AT_ONCE = 16
 TEMPORAL = "COREX_TEMPORAL_ADDRESS"
 
 
@@ -70,23 +62,28 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
             await _everything(process, store, sessions)
             process.in_background(_announce(process, made, sessions.link_key(), output))
         elif name == "gateway":
+            from corex_services.gateway.serving import serve_gateway
+
             caller = await _caller(process, _remote(process, [*WITH_TORCH, "verbalization"]))
-            await _gateway(process, store, caller, _temporal(process), sessions)
+            await serve_gateway(process, store, caller, _temporal(process), sessions)
         elif name == "worker":
             caller = await _caller(process, _remote(process, SERVICES))
-            await process.serve_grpc("grpc", {}, _or(options.port, PORTS[name]))
+            await process.serve_grpc("grpc", {}, _port(name, options))
             _worker(process, store, caller, _temporal(process), options.concurrency)
         else:
             services = StageServices([name], store, options)
             await services.load()
             if name == "induction" and _variable("inference") in _settings():
                 services.ask_through((await _caller(process, _remote(process, ["inference"]))).call)
-            await process.serve_grpc("grpc", services.servicers, _or(options.port, PORTS[name]))
+            await process.serve_grpc("grpc", services.servicers, _port(name, options))
         await process.run()
 
 
 async def _everything(process: Process, store: Store, sessions: Sessions) -> None:
     """The services that have no address run here, on a private port with a private token."""
+    from corex_services.gateway.serving import serve_gateway
+    from corex_services.jobs.in_process import InProcessEngine
+
     endpoints = _remote(process, [name for name in SERVICES if _variable(name) in _settings()])
     if own := [name for name in SERVICES if name not in endpoints]:
         services, token = StageServices(own, store, process.options), secrets.token_urlsafe(32)
@@ -102,45 +99,25 @@ async def _everything(process: Process, store: Store, sessions: Sessions) -> Non
     if TEMPORAL in _settings():
         temporal = _temporal(process)
         _worker(process, store, caller, temporal, None)
-        await _gateway(process, store, caller, temporal, sessions)
+        await serve_gateway(process, store, caller, temporal, sessions)
     else:
-        engine = InProcessEngine(caller, Outcomes(store))
+        engine = InProcessEngine(caller, store)
         process.push_async_callback(engine.aclose)
-        await _gateway(process, store, caller, engine, sessions)
-
-
-async def _gateway(
-    process: Process, store: Store, caller: Caller, engine: Engine, sessions: Sessions
-) -> None:
-    options = process.options
-    uploads = Uploads(store, caller, configured_limits(), options.concurrency or UPLOADS_AT_ONCE)
-    jobs = Jobs(uploads, engine, process.health.draining)
-    sweeper = Sweeper(jobs)
-    process.in_background(sweeper.keep_sweeping())
-    gateway, port = Gateway(uploads, jobs, sweeper), _or(options.port, GATEWAY_PORT)
-    await process.serve_http("rest", Page(rest_app(gateway, process.guard), sessions), port)
-    await process.serve_grpc(
-        "grpc", {SERVICE: gateway.call}, _or(options.grpc_port, port and port + 1)
-    )
-    if isinstance(engine, InProcessEngine):
-
-        async def resume() -> None:
-            await process.health.ready.wait()
-            # Any job that this misses goes on when someone looks at it.
-            with suppress(CorexError), observed("gateway", "Resume"):
-                await jobs.resume()
-
-        process.in_background(resume())
+        await serve_gateway(process, store, caller, engine, sessions)
 
 
 def _worker(
-    process: Process, store: Store, caller: Caller, temporal: TemporalEngine, at_once: int | None
+    process: Process, store: Store, caller: Caller, temporal: "TemporalEngine", at_once: int | None
 ) -> None:
-    working = work(temporal, caller, Outcomes(store), at_once or ACTIVITIES_AT_ONCE, process)
+    from corex_services.jobs.worker import work
+
+    working = work(temporal, caller, store, at_once or ACTIVITIES_AT_ONCE, process)
     process.in_background(working, drains=True)
 
 
-def _temporal(process: Process) -> TemporalEngine:
+def _temporal(process: Process) -> "TemporalEngine":
+    from corex_services.jobs.temporal import TemporalEngine
+
     engine = TemporalEngine(_required(TEMPORAL))
     process.probes["Temporal"] = engine.check
     return engine
@@ -186,5 +163,5 @@ def _required(variable: str) -> str:
     return _settings()[variable]
 
 
-def _or(port: int | None, default: int) -> int:
-    return default if port is None else port
+def _port(name: str, options: Options) -> int:
+    return PORTS[name] if options.port is None else options.port

@@ -19,13 +19,14 @@ from corex_services.gateway.jobs import CREATION_SECONDS, Jobs
 from corex_services.gateway.sweeping import ORDERS, Sweeper
 from corex_services.gateway.uploads import Uploads
 from corex_services.jobs.in_process import InProcessEngine
-from corex_services.jobs.outcomes import OUTCOMES, Outcomes
+from corex_services.jobs.outcomes import OUTCOMES
 from corex_services.shell import logs
 from tests import toys
 from tests.services import cluster
 from tests.services.cluster import TOKEN, until
 from tests.test_store import without_timings
 
+JOB = {"target": "red", "sample": 5}
 TABLE = b"x,said\n" + b"".join(b"%d,%s\n" % (n, b"hi" if n > 40 else b"lo") for n in range(90))
 
 
@@ -45,7 +46,7 @@ def serve(stack, folder, **settings):
 
 
 def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
-    stack, minio, temporal, network, squares, store_of, tmp_path
+    stack, minio, temporal, network, few_squares, store_of, tmp_path
 ):
     server, client = serve(
         stack,
@@ -56,21 +57,21 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
         **minio.variables,
     )
     store, model = store_of(server), client.upload_model(network()).id
-    images, table = client.upload_dataset(squares).id, client.upload_table(TABLE).id
+    images, table = client.upload_dataset(few_squares).id, client.upload_table(TABLE).id
     uploaded = stored(store)
-    first = client.finish(client.create_job(model, images, target="red").id).id
+    first = client.finish(client.create_job(model, images, **JOB).id).id
     kept = client.finish(client.relearn(first, forbid="c1").id).id
     on_table = client.finish(client.rules(table, predictions="said").id).id
     matrix = {"models": [{"id": model}], "datasets": [{"id": images}], "pairs": [{"target": "red"}]}
-    batch = client.finish(client.batch(**matrix, common={"seed": 1}).id).id
+    batch = client.finish(client.batch(**matrix, common={"seed": 1, "sample": 5}).id).id
     files = [
         (id, name)
         for id in (kept, on_table, batch, f"{batch}-1")
         for name in client.job(id).artifacts
     ]
     contents, ours = [client.artifact(*file) for file in files], stored(store)
-    other_images = client.upload_dataset(toys.draw_squares(tmp_path / "other", 40, seed=1)).id
-    other = client.finish(client.create_job(model, other_images, target="red").id).id
+    other_images = client.upload_dataset(toys.draw_squares(tmp_path / "other", 20, seed=1)).id
+    other = client.finish(client.create_job(model, other_images, **JOB).id).id
     before = stored(store)
 
     client.delete_job(other), client.delete_dataset(other_images), client.delete_job(first)
@@ -84,7 +85,7 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
     assert not named & before.keys() - left.keys()
 
     computed = server.metric("corex_images_total", method="FindConcepts")
-    client.delete_job(client.finish(client.create_job(model, images, target="red").id).id)
+    client.delete_job(client.finish(client.create_job(model, images, **JOB).id).id)
     assert server.metric("corex_images_total", method="FindConcepts") == computed
 
     client.delete_dataset(images), client.delete_model(model), client.delete_table(table)
@@ -92,7 +93,11 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
     assert [client.artifact(*file) for file in files] == contents
     assert client.why(kept, "red/1.png").model
     assert "<img" in client.view(kept, concept="c0").html
-    for follow_up in (client.ablate(kept), client.verify(kept), client.relearn(kept, mask="c2")):
+    for follow_up in (
+        client.ablate(kept, controls=1),
+        client.verify(kept),
+        client.relearn(kept, mask="c2"),
+    ):
         client.finish(follow_up.id)
 
     for job in [job for job in client.jobs() if not job.batch]:
@@ -101,7 +106,7 @@ def test_each_deletion_frees_its_own_and_the_last_leaves_nothing(
 
 
 def test_a_running_job_keeps_what_it_took_over_from_a_deleted_one(
-    stack, slim_python, network, squares, store_of, tmp_path
+    stack, slim_python, network, few_squares, store_of, tmp_path
 ):
     settings = cluster.settings_for(tmp_path / "store")
     late = cluster.Corex("verbalization", settings, tmp_path / "late", python=slim_python)
@@ -109,11 +114,11 @@ def test_a_running_job_keeps_what_it_took_over_from_a_deleted_one(
         stack, tmp_path, COREX_VERBALIZATION_ADDRESS=stack.enter_context(late).target
     )
     store, model = store_of(server), client.upload_model(network()).id
-    images = client.upload_dataset(squares).id
-    first = client.create_job(model, images, target="red").id
+    images = client.upload_dataset(few_squares).id
+    first = client.create_job(model, images, **JOB).id
     expected = without_timings(client.wait(first))
     late.kill()
-    second = client.create_job(model, images, target="red").id
+    second = client.create_job(model, images, **JOB).id
     next(job for job in client.watch(second) if job.progress.problem)
     before = stored(store)
     client.delete_job(first), client.delete_dataset(images), client.delete_model(model)
@@ -135,7 +140,7 @@ class Interrupted(Sweeper):
 
     def __init__(self, store, first=lambda: None, second=lambda: None):
         uploads = Uploads(store, None, api.Limits(upload_bytes=10_000), 1)
-        super().__init__(Jobs(uploads, InProcessEngine(None, Outcomes(store)), asyncio.Event()))
+        super().__init__(Jobs(uploads, InProcessEngine(None, store), asyncio.Event()))
         self.events = [first, second]
 
     async def _outwait(self):

@@ -43,7 +43,7 @@ class Description:
             ]
             + [{"name": f.name, "in": "query", "schema": self._field(f)} for f in route.query],
             "responses": {
-                "200": {"description": "Done.", "content": {route.gives: self._reply(route)}},
+                "200": {"description": "Done.", "content": self._reply(route)},
                 "default": {"description": "An error.", "content": {JSON: {"schema": error}}},
             },
         }
@@ -59,8 +59,11 @@ class Description:
         if route.gives == EVENTS:
             data = f"JSON: for 'job' a {route.reply.name}, and for 'error' a Failure."
             event = {"type": "string", "enum": ["job", "error"]}
-            return {"schema": _object(event=event, data={"type": "string", "description": data})}
-        return {"schema": _BINARY if route.gives == BYTES else self._reference(route.reply)}
+            schema = _object(event=event, data={"type": "string", "description": data})
+            return {EVENTS: {"schema": schema}}
+        if route.gives == BYTES:
+            return {"*/*": {}}  # a file has the type of its suffix
+        return {JSON: {"schema": self._reference(route.reply)}}
 
     def _body(self, route: Route, kind: str) -> Schema:
         if kind in (BYTES, ZIP):

@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 
 from corex.errors import CorexError, UnavailableError
 from corex.stages import Stage
+from corex.store import Store
 from corex.v1.gateway_pb2 import JOB_STATE_CANCELLED, JobProgress
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import JobOutcome, JobRecord
@@ -42,8 +43,8 @@ class _Running:
 
 
 class InProcessEngine:
-    def __init__(self, caller: Caller, outcomes: Outcomes) -> None:
-        self.caller, self.outcomes = caller, outcomes
+    def __init__(self, caller: Caller, store: Store) -> None:
+        self.caller, self.outcomes = caller, Outcomes(store)
         self._running: dict[str, _Running] = {}
 
     async def start(self, job: JobRecord, order: Order) -> JobRecord:

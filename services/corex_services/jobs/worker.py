@@ -12,6 +12,7 @@ from temporalio.worker import Worker
 
 from corex.errors import CorexError, DeadlineError, InputError
 from corex.stages import SERVICES, STAGES, Stage
+from corex.store import Store
 from corex.v1.common_pb2 import Artifact
 from corex.v1.job_pb2 import Order
 from corex.v1.records_pb2 import Batch, JobOutcome, JobRecord, MissingRuns
@@ -29,7 +30,7 @@ HEARTBEAT_SECONDS = 2  # an activity learns of its cancellation from the answer 
 
 
 async def work(
-    engine: TemporalEngine, caller: Caller, outcomes: Outcomes, concurrency: int, process: Process
+    engine: TemporalEngine, caller: Caller, store: Store, concurrency: int, process: Process
 ) -> None:
     """Until the process drains, and running activities have ended or used up their time."""
     if not (client := await engine.connected(process.health.draining)):
@@ -51,7 +52,7 @@ async def work(
             client,
             task_queue=QUEUE,
             workflows=[Explain, Conduct, Audit],
-            activities=_store_activities(outcomes),
+            activities=_store_activities(Outcomes(store)),
             graceful_shutdown_timeout=grace,
         )
     )

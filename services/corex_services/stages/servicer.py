@@ -41,13 +41,15 @@ class StageServices:
     """Some of the five services. Those with torch share threads, since each call uses all cores."""
 
     def __init__(self, names: Collection[str], store: Store, options: Options) -> None:
-        self.host, self.options = Host(store), options
+        self.host, self.options, self.names = Host(store), options, names
         heavy = [name for name in names if name in WITH_TORCH]
-        self.lanes = {name: Lane(name, options.concurrency or 2) for name in {*names} - {*heavy}}
+        lanes = {name: Lane(name, options.concurrency or 2) for name in {*names} - {*heavy}}
         if heavy:
-            self.lanes |= dict.fromkeys(heavy, Lane("+".join(heavy), options.concurrency or 1))
-        # An extractor asks hundreds of small questions, and each would wait for a whole shard.
-        self.queries = Lane("rows", 2)
+            lanes |= dict.fromkeys(heavy, Lane("+".join(heavy), options.concurrency or 1))
+        self.lanes = {own: lanes[own.service] for own in STAGES.values() if own.service in names}
+        if PREDICT_ROWS in self.lanes:
+            # An extractor asks hundreds of small questions, and each would wait for a whole shard.
+            self.lanes[PREDICT_ROWS] = Lane("rows", 2)
 
     def ask_through(self, call: Callable[..., Coroutine]) -> None:
         """`call` is a caller's. Extractors then query models through the inference service."""
@@ -58,14 +60,14 @@ class StageServices:
 
     @property
     def servicers(self) -> dict[ServiceDescriptor, Servicer]:
-        return {SERVICES[name]: self._serve for name in self.lanes}
+        return {SERVICES[name]: self._serve for name in self.names}
 
     async def load(self) -> None:
-        for name, lane in self.lanes.items():
-            await asyncio.wrap_future(lane.threads.submit(self._load, name))
+        for stage, lane in self.lanes.items():
+            await asyncio.wrap_future(lane.threads.submit(self._load, stage))
 
-    def _load(self, service: str) -> None:
-        if service in WITH_TORCH and not self.host.networks:
+    def _load(self, stage: Stage) -> None:
+        if (service := stage.service) in WITH_TORCH and not self.host.networks:
             try:
                 from corex.models.cache import NetworkCache, keep_full_precision
             except ModuleNotFoundError as error:
@@ -77,13 +79,11 @@ class StageServices:
             self.host.networks = NetworkCache(
                 self.host.store, self.options.device, self.options.models
             )
-        for stage in STAGES.values():
-            if stage.service == service:
-                pkgutil.resolve_name(stage.function)
+        pkgutil.resolve_name(stage.function)
 
     async def _serve(self, method: str, request: Message, context: grpc.aio.ServicerContext) -> Any:
         stage, stop = STAGES[method], threading.Event()
-        lane = self.queries if stage is PREDICT_ROWS else self.lanes[stage.service]
+        lane = self.lanes[stage]
         complete(request)
         with ExitStack() as admission:
             admission.enter_context(
