@@ -3,13 +3,15 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import time
 import tomllib
 import venv
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -25,18 +27,36 @@ from tests.tools import program
 ROOT = Path(__file__).parents[2]
 TOKEN, OTHER_TOKEN, SERVICE_TOKEN = "token-of-ci", "token-of-audit", "token-of-services"
 SLIM = ("relations", "induction", "verbalization", "gateway", "worker")
-_PORTS = iter(range(20_000 + os.getpid() % 20 * 500, 32_000))
 _SCRAPER = httpx2.Client(verify=False, limits=httpx2.Limits(max_keepalive_connections=0))
 _OURS = ("COREX_", "AWS_", "TEMPORAL_", "PYTHONPATH")
+_SOURCES = f"{ROOT / 'src'}:{ROOT / 'services'}"  # these, whichever checkout is installed
+_FORKERS = {}
 
 
-def until(condition, seconds=120, pause=0.05):
+def until(condition, seconds=120):
     """Its first true value. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(pause)
+        waited = time.monotonic() - start
+        assert waited < seconds, "it never happened"
+        time.sleep(min(0.01 + waited / 10, 0.5))  # asking takes time from those who work
     return value
+
+
+def _claimed_ports():
+    """In blocks. A UDP socket on a block's first port keeps other test processes out of it."""
+    claims = []
+    for first in range(20_000, 32_000, 100):
+        claims.append(socket.socket(type=socket.SOCK_DGRAM))
+        try:
+            claims[-1].bind(("127.0.0.1", first))
+        except OSError:
+            claims.pop().close()
+        else:
+            yield from range(first, first + 100)
+
+
+_PORTS = _claimed_ports()
 
 
 def free_port():
@@ -51,15 +71,83 @@ def bearer(token=TOKEN):
     return {"authorization": f"Bearer {token}"}
 
 
+def _inherited():
+    return {key: value for key, value in os.environ.items() if not key.startswith(_OURS)}
+
+
+class _Forker:
+    def __init__(self, python):
+        self.python = python  # a command
+
+    @cached_property
+    def process(self):
+        # What `corex service` sets before it imports anything.
+        settings = {"GRPC_VERBOSITY": "NONE", "GOMP_SPINCOUNT": "2000", "PYTHONPATH": _SOURCES}
+        return subprocess.Popen(
+            [*self.python, "-P", Path(__file__).with_name("forking.py")],
+            env=_inherited() | settings,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def ask(self, request):
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+class _Forked:
+    """As much of a `Popen` as the tests use."""
+
+    def __init__(self, forker, *command):
+        self.forker, self.pid, self.returncode = forker, forker.ask(command), None
+
+    def poll(self):
+        if self.returncode is None:
+            self.returncode = self.forker.ask(self.pid)
+        return self.returncode
+
+    def wait(self, seconds=120):
+        until(lambda: self.poll() is not None, seconds)
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+
+@contextmanager
+def forking(*python):
+    """Meanwhile, a `Program` that is `python -m corex` skips its imports. See forking.py."""
+    start = (*map(str, python), "-m", "corex")
+    forker = _FORKERS[start] = _Forker(python)
+    try:
+        yield
+    finally:
+        del _FORKERS[start]
+        if "process" in vars(forker):
+            forker.process.communicate()
+
+
 class Program:
     def __init__(self, command, environment, log):
         self.command, self.log = list(map(str, command)), log
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith(_OURS)}
-        self.environment = inherited | {key: str(value) for key, value in environment.items()}
+        self.environment = _inherited() | {key: str(value) for key, value in environment.items()}
         self.start()
 
     def start(self):
         with self.log.open("w") as output:
+            for start, forker in _FORKERS.items():
+                if tuple(self.command[: len(start)]) == start:
+                    arguments = self.command[len(start) :]
+                    self.process = _Forked(forker, arguments, self.environment, str(self.log))
+                    return
             self.process = subprocess.Popen(
                 self.command, env=self.environment, stdout=output, stderr=output
             )
@@ -138,7 +226,7 @@ class Corex(Program):
         self.url = f"http://127.0.0.1:{self.ports['port']}"
         self.target = f"127.0.0.1:{self.ports.get('grpc-port', self.ports['port'])}"
         command += [f"--{port}={number}" for port, number in self.ports.items()]
-        super().__init__([*command, *options], environment, log)
+        super().__init__([*command, *options], {"PYTHONPATH": _SOURCES} | environment, log)
 
     def health(self, service=""):
         with (
@@ -153,6 +241,21 @@ class Corex(Program):
         self.until(lambda: self.records(message="ready"))
         self.until(lambda: self.health() == "SERVING")
         return self
+
+    @contextmanager
+    def holding(self, method):
+        """Calls of this stage stand still, here and in the forked servers that log beside this.
+
+        It gives a function that waits for the first of them. One of inference or crp holds up
+        all others of that server, such as a model's upload.
+        """
+        hold, held = (self.log.with_name(f"{word}-{method}") for word in ("hold", "held"))
+        held.unlink(missing_ok=True)
+        hold.touch()
+        try:
+            yield lambda: until(held.exists)
+        finally:
+            hold.unlink()
 
     def records(self, **fields):
         lines = self.log.read_text().split("\n")[:-1]
@@ -200,6 +303,9 @@ class Deployment:
         self.gateway, self.worker = start("gateway", "gateway"), start("worker", "worker")
         for part in self.parts.values():
             part.ready()
+
+    def idle(self):
+        until(lambda: not any(part.metric("corex_work_in_flight") for part in self.parts.values()))
 
 
 def environment_with(folder, requirements):

@@ -1,3 +1,4 @@
+import sys
 import uuid
 from contextlib import ExitStack
 
@@ -9,6 +10,14 @@ from corex.models.loading import ModelOptions, load_network
 from corex.store import open_store
 from tests import toys
 from tests.services import cluster
+
+QUICK = {"target": "red", "sample": 5}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forking():
+    with cluster.forking(sys.executable):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +34,9 @@ def temporal(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def slim_python(tmp_path_factory):
-    return cluster.slim_environment(tmp_path_factory.mktemp("slim"))
+    python = cluster.slim_environment(tmp_path_factory.mktemp("slim"))
+    with cluster.forking(python):
+        yield python
 
 
 @pytest.fixture(scope="session")
@@ -36,16 +47,22 @@ def deployment(tmp_path_factory, minio, temporal, slim_python):
 
 
 @pytest.fixture(scope="session")
-def served(tmp_path_factory):
-    """`corex serve` with low limits, and with an architecture that its operator has installed."""
-    folder = tmp_path_factory.mktemp("served")
-    plugin = folder / "site/toys-1.dist-info"
-    plugin.mkdir(parents=True)
+def with_architecture(tmp_path_factory):
+    """The settings of a server whose operator has installed the architecture "red"."""
+    plugin = tmp_path_factory.mktemp("site") / "toys-1.dist-info"
+    plugin.mkdir()
     (plugin / "METADATA").write_text("Name: toys\nVersion: 1\n")
     (plugin / "entry_points.txt").write_text("[corex.architectures]\nred = tests.toys:RedDetector")
+    return {"PYTHONPATH": f"{plugin.parent}:{cluster.ROOT}"}
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory, with_architecture):
+    """`corex serve` with low limits."""
+    folder = tmp_path_factory.mktemp("served")
     settings = cluster.settings_for(
         folder / "store",
-        PYTHONPATH=f"{folder / 'site'}:{cluster.ROOT}",
+        **with_architecture,
         COREX_MAX_UPLOAD_BYTES=50_000_000,
         COREX_MAX_UNPACKED_BYTES=30_000_000,
         COREX_MAX_FILE_BYTES=20_000_000,
@@ -94,20 +111,26 @@ def store_of(monkeypatch):
 
 @pytest.fixture(scope="session")
 def network():
-    """Makes a `RedDetector` that no store has results for. At 384 pixels, a job takes seconds."""
+    """Makes a `RedDetector` that no store has results for."""
 
-    def traced(size=32, copies=1):
-        model = toys.RedDetector(copies)
+    def traced(size=32):
+        model = toys.RedDetector()
         model.pretrained_cfg["label_names"][0] = ["plain", uuid.uuid4().hex]
         return load_network(model, ModelOptions(size=size)).to_bytes()
 
     return traced
 
 
+@pytest.fixture(scope="session")
+def few_squares(tmp_path_factory):
+    """One shard."""
+    return toys.draw_squares(tmp_path_factory.mktemp("few"), 24)
+
+
 @pytest.fixture
 def start_job(network, squares):
-    def start(client, size=32, copies=1, **request):
-        model, dataset = client.upload_model(network(size, copies)), client.upload_dataset(squares)
-        return client.create_job(model.id, dataset.id, **{"target": "red"} | request).id
+    def start(client, **request):
+        model, dataset = client.upload_model(network()), client.upload_dataset(squares)
+        return client.create_job(model.id, dataset.id, **QUICK | request).id
 
     return start

@@ -15,7 +15,7 @@ from corex.batching.there import job_for
 from corex.store import digest
 from corex.v1 import gateway_pb2 as api
 from corex_services.jobs.batch_workflow import Audit, Conduct
-from tests import browsing, toys
+from tests import browsing
 from tests.batch_models import workspace
 from tests.services import cluster
 from tests.services.calls import Stub
@@ -40,14 +40,13 @@ def local(tmp_path_factory):
 
 
 @pytest.fixture
-def matrix(client, network, tmp_path):
-    """Of three runs, one at a time, of which the first takes seconds if it is `slow`."""
-    dataset = client.upload_dataset(toys.draw_squares(tmp_path / "few", 24)).id
+def matrix(client, network, few_squares):
+    """Of three runs, one at a time."""
+    dataset = client.upload_dataset(few_squares).id
 
-    def of(slow=False):
-        sizes = [1000 if slow else 32, 32, 32]
+    def of():
         return {
-            "models": [{"id": client.upload_model(network(size)).id} for size in sizes],
+            "models": [{"id": client.upload_model(network()).id} for _ in range(3)],
             "datasets": [{"id": dataset}],
             "pairs": [{"target": "red"}],
             "common": QUICK,
@@ -92,14 +91,15 @@ def test_a_server_gives_the_local_table_and_fetches_each_run_once(
     assert client.run(f"{again}-1").result == corex.Run.load(tmp_path / row["folder"]).result
 
 
-def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, matrix):
-    id = client.batch(**(three := matrix(slow=True))).id
-    under_way(client, f"{id}-1")
-    listed = [(job.id, job.state == QUEUED) for job in client.jobs() if job.id.startswith(id)]
-    assert listed == [(id, False), (f"{id}-1", False), (f"{id}-2", True), (f"{id}-3", True)]
-    client.delete_job(f"{id}-2")
-    assert client.job(f"{id}-3").state == QUEUED
-    assert client.cancel_job(f"{id}-1").state == CANCELLED
+def test_runs_wait_for_their_turn_and_each_can_be_stopped(client, gateway, matrix):
+    with gateway.holding("Decode"):
+        id = client.batch(**(three := matrix())).id
+        under_way(client, f"{id}-1")
+        listed = [(job.id, job.state == QUEUED) for job in client.jobs() if job.id.startswith(id)]
+        assert listed == [(id, False), (f"{id}-1", False), (f"{id}-2", True), (f"{id}-3", True)]
+        client.delete_job(f"{id}-2")
+        assert client.job(f"{id}-3").state == QUEUED
+        assert client.cancel_job(f"{id}-1").state == CANCELLED
     assert [row["error"] for row in rows(client, id)] == [
         *["The run was cancelled or deleted."] * 2,
         None,
@@ -121,11 +121,12 @@ def test_a_run_with_a_damaged_file_is_not_taken_over(client, gateway, matrix, st
     assert client.run(f"{again}-1").report.encode() == report
 
 
-def test_a_running_batch_is_joined_and_cancelling_it_cancels_its_runs(client, matrix):
-    id = client.batch(**(three := matrix(slow=True))).id
-    under_way(client, f"{id}-1")
-    assert job_for(client, api.Batching(**three), earlier=id) == id
-    assert client.cancel_job(id).state == CANCELLED
+def test_a_running_batch_is_joined_and_cancelling_it_cancels_its_runs(client, gateway, matrix):
+    with gateway.holding("Decode"):
+        id = client.batch(**(three := matrix())).id
+        under_way(client, f"{id}-1")
+        assert job_for(client, api.Batching(**three), earlier=id) == id
+        assert client.cancel_job(id).state == CANCELLED
     assert [client.job(f"{id}-{number}").state for number in (1, 2, 3)] == [CANCELLED] * 3
 
 
@@ -176,11 +177,14 @@ def test_child_workflows_outlive_a_killed_worker(client, deployment, matrix, tem
 
 @pytest.mark.parametrize("gateway", ["served"], indirect=True)
 def test_a_batch_outlives_its_command_and_its_server(client, gateway, monkeypatch, tmp_path):
-    text = "models: [{model: models.py:red, size: 300}]\ndatasets: [one, two]\npairs: [[red]]\n"
+    text = "models: [models.py:red]\ndatasets: [one, two]\npairs: [[red]]\n"
     file = workspace(tmp_path, text + f"common: {json.dumps(QUICK)}\nat_once: 1", 20)
     command = [sys.executable, "-m", "corex", "batch", file, "--out", tmp_path / "out"]
     environment = {"COREX_TOKEN": TOKEN, "PYTHONPATH": cluster.ROOT}
-    with cluster.Program([*command, "--server", gateway.url], environment, tmp_path / "log") as cli:
+    with (
+        gateway.holding("Decode"),
+        cluster.Program([*command, "--server", gateway.url], environment, tmp_path / "log") as cli,
+    ):
         id = cli.until(lambda: re.search(r"Job (\w+)\n", cli.log.read_text()))[1]
         gateway.kill()
     gateway.start()

@@ -15,15 +15,20 @@ from corex.stages import SERVICES
 from corex.store import OBJECTS, RESULTS, digest, open_store
 from corex.v1 import gateway_pb2 as api
 from corex.v1.induction_pb2 import Evidence
-from corex.v1.records_pb2 import JobRecord
 from tests import toys
 from tests.services import cluster
 from tests.services.cluster import TOKEN, until
 from tests.test_cli import MODEL
 from tests.test_store import without_timings
 
-SIZE = 128
-DECISION = {"target": "yes", "contrast": "no"}
+# A service dies in one of these calls, and all else while crp is at work.
+FATAL = {
+    "inference": "Predict",
+    "relations": "Relate",
+    "induction": "Induce",
+    "verbalization": "Verbalize",
+}
+OPTIONS = {"target": "yes", "contrast": "no", "sample": 5}
 
 
 @pytest.fixture
@@ -32,18 +37,22 @@ def gateway(deployment):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(votes, tmp_path_factory):
-    store = tmp_path_factory.mktemp("store")
-    run = corex.explain(toys.Vote(), votes, size=SIZE, store=store, **DECISION)
+def few_votes(tmp_path_factory):
+    return toys.draw_votes(tmp_path_factory.mktemp("votes"), 49)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(few_votes, tmp_path_factory):
+    run = corex.explain(toys.Vote(), few_votes, store=tmp_path_factory.mktemp("store"), **OPTIONS)
     assert len(run.rules) > 1 or len(run.rules[0]["literals"]) > 1
     return run
 
 
 @pytest.fixture
-def start_vote(undisturbed, votes):
+def start_vote(undisturbed, few_votes):
     def start(client):
         model = client.upload_model(undisturbed.network_bytes(), name="Vote")
-        return client.create_job(model.id, client.upload_dataset(votes).id, **DECISION).id
+        return client.create_job(model.id, client.upload_dataset(few_votes).id, **OPTIONS).id
 
     return start
 
@@ -70,17 +79,13 @@ def test_a_job_outlives_sigkill(
     parts = deployment.parts
     victims = [part for label, part in parts.items() if label.rstrip("1") == name]
     victims = victims or [request.getfixturevalue(name)]
-    # A service dies in one of its own calls, and all else while crp is at work.
-    working = victims if name in SERVICES else [parts["crp"], parts["crp1"]]
-    until(lambda: not any(part.metric("corex_work_in_flight") for part in parts.values()))
+    deployment.idle()
     forget(store_of(deployment.gateway))
-    id = start_vote(client)
-    if name not in SERVICES or name == "crp":
-        next(job for job in client.watch(id) if job.progress.stage == "concepts")
-    until(lambda: any(part.metric("corex_work_in_flight") for part in working), pause=0.002)
-    for victim in victims:
-        victim.kill()
-    assert not deployment.worker.records(message="job ended", job_id=id)
+    with deployment.gateway.holding(FATAL.get(name, "FindConcepts")) as reached:
+        id = start_vote(client)
+        reached()
+        for victim in victims:
+            victim.kill()
     for victim in victims:
         victim.start()
     assert findings(client.wait(id)) == findings(undisturbed)
@@ -160,21 +165,22 @@ def test_a_command_on_a_full_disk_says_so_and_loses_nothing(
     full, stack, squares, red_run, tmp_path
 ):
     def explain():
-        command = [*disk.under, sys.executable, "-m", "corex", "explain", "--model", MODEL]
+        command = [sys.executable, "-m", "corex", "explain", "--model", MODEL, "--out", out]
         command += ["--images", squares, "--target=red", "--contrast=plain"]
-        return subprocess.run([*command, "--out", tmp_path / "run"], capture_output=True, text=True)
+        with cluster.Program(command, {"COREX_STORE": store}, tmp_path / "log") as program:
+            return program.process.wait(), program.log.read_text()
 
     disk = stack.enter_context(SmallDisk(tmp_path / full, 8))
-    out = disk.path if full == "run" else tmp_path / "run"
+    store, out = (disk.path if name == full else tmp_path / name for name in ("store", "run"))
     shutil.copytree(red_run, out, dirs_exist_ok=True)
     earlier = {file.name: file.read_bytes() for file in red_run.iterdir()}
     disk.fill(but=200_000)
-    stopped = explain()
-    assert (stopped.returncode, "Traceback" in stopped.stderr) == (1, False)
-    assert "No space left on device" in stopped.stderr.splitlines()[-1]
+    code, said = explain()
+    assert (code, "Traceback" in said) == (1, False)
+    assert "No space left on device" in said.splitlines()[-1]
     disk.filler.unlink()
     assert {file.name: file.read_bytes() for file in out.iterdir()} == earlier
-    assert explain().returncode == 0
+    assert explain()[0] == 0
     assert corex.Run.load(out).rules == corex.Run.load(red_run).rules
 
 
@@ -192,11 +198,15 @@ def test_a_job_on_a_full_store_says_so_and_goes_on_when_there_is_room(
             "TEMPORAL_NAMESPACE": "other",
         }
     settings["COREX_GRACE_SECONDS"] = 1
-    server = cluster.Corex("serve", settings, tmp_path / "log", under=disk.under)
+    under = disk.under if backend == "folder" else ()
+    if under:
+        stack.enter_context(cluster.forking(*under, sys.executable))
+    server = cluster.Corex("serve", settings, tmp_path / "log", under=under)
     client = corex.Client(stack.enter_context(server).ready().url, TOKEN, patience=0)
-    id, unwanted = start_vote(client), start_vote(client)
-    next(job for job in client.watch(id) if job.progress.stage == "concepts")
-    disk.fill()
+    with server.holding("Relate") as reached:
+        id, unwanted = start_vote(client), start_vote(client)
+        reached()
+        disk.fill()
     next(job for job in client.watch(id) if cause in job.progress.problem)
     with pytest.raises(errors.UnavailableError, match=cause):
         client.upload_table(f"name\n{uuid.uuid4()}".encode())
@@ -213,13 +223,12 @@ def test_records_and_objects_are_a_whole_backup(
     finished, store = start_job(client), store_of(gateway)
     run, copy = client.wait(finished), open_store(tmp_path / "backup")
     forget(store)
-    running = start_vote(client)
-    for folder in ("records", OBJECTS):
-        for entry in list(store.entries(folder)):
-            copy.write(f"{folder}/{entry.name}", store.read(f"{folder}/{entry.name}"))
-    client.cancel_job(running)
-    # In case it has ended before the copy was made.
-    copy.delete(f"records/outcomes/{JobRecord.FromString(copy.read(key_of(running))).uid}")
+    with gateway.holding("Induce"):
+        running = start_vote(client)
+        for folder in ("records", OBJECTS):
+            for entry in list(store.entries(folder)):
+                copy.write(f"{folder}/{entry.name}", store.read(f"{folder}/{entry.name}"))
+        client.cancel_job(running)
     server = cluster.Corex("serve", cluster.settings_for(tmp_path / "backup"), tmp_path / "log")
     restored = corex.Client(stack.enter_context(server).ready().url, TOKEN)
     assert restored.wait(finished) == run

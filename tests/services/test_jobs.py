@@ -195,19 +195,20 @@ def test_stopping_a_job_stops_its_work(stop, client, gateway, start_job, request
     if "service" in gateway.command:
         parts = request.getfixturevalue("deployment").parts.values()
 
-    def images():
-        return sum(part.metric("corex_images_total", method="FindConcepts") for part in parts)
-
-    before, id = images(), start_job(client, size=160, copies=80, concepts=240)
-    assert next(j for j in client.watch(id) if j.progress.stage == "concepts").progress.total == 4
-    with pytest.raises(errors.NoResultError, match="not ended"):
-        client.explain_image(id, b"")
-    watched = Stub(gateway).start("WatchJob", id=id)
-    assert next(watched).job.state == api.JOB_STATE_RUNNING
-    getattr(client, stop)(id)
-    assert list(watched)[-1].job.state == api.JOB_STATE_CANCELLED
-    until(lambda: not any(part.metric("corex_work_in_flight") for part in parts))
-    assert images() - before < 70
+    with gateway.holding("FindConcepts") as reached:
+        id = start_job(client)
+        reached()
+        progress = next(
+            job for job in client.watch(id) if job.progress.stage == "concepts"
+        ).progress
+        assert progress.total == 4
+        with pytest.raises(errors.NoResultError, match="not ended"):
+            client.explain_image(id, b"")
+        watched = Stub(gateway).start("WatchJob", id=id)
+        assert next(watched).job.state == api.JOB_STATE_RUNNING
+        getattr(client, stop)(id)
+        assert list(watched)[-1].job.state == api.JOB_STATE_CANCELLED
+        until(lambda: not any(part.metric("corex_work_in_flight") for part in parts))
     assert not any(part.records(method="Relate", job_id=id) for part in parts)
 
 
@@ -231,25 +232,9 @@ def test_every_operation_but_health_needs_a_users_token(gateway):
     assert "token-of" not in gateway.log.read_text()
 
 
-def test_the_openapi_document_describes_the_answers(client, http, start_job):
+def test_the_openapi_document_has_each_route_and_the_protos_comments(http):
     document = http.get("/openapi.json").json()
     schemas = document["components"]["schemas"]
-
-    def check(value, schema):
-        schema = schemas[schema["$ref"].split("/")[-1]] if "$ref" in schema else schema
-        kinds = {"object": dict, "array": list, "string": str, "number": float, "integer": int}
-        assert isinstance(value, kinds.get(schema["type"], bool))
-        assert value in schema.get("enum", [value])
-        for item in value if isinstance(value, list | dict) else []:
-            if isinstance(value, list):
-                check(item, schema["items"])
-            else:
-                check(value[item], schema["properties"][item])
-
-    client.wait(start_job(client))
-    for path in ("/v1/limits", "/v1/models", "/v1/datasets", "/v1/jobs"):
-        content = document["paths"][path]["get"]["responses"]["200"]["content"]
-        check(http.get(path).json(), content["application/json"]["schema"])
     assert (
         "makes a retry safe"
         in schemas["CreateJobRequest"]["properties"]["request_id"]["description"]

@@ -197,8 +197,9 @@ def test_a_job_on_picked_uploads_is_watched_and_cancelled(
     with (
         corex.Client(served.url, cluster.TOKEN) as client,
         tab(browser, viewport, served.url) as page,
+        served.holding("FindConcepts"),
     ):
-        model, dataset = client.upload_model(network(512, 8)), client.upload_dataset(squares)
+        model, dataset = client.upload_model(network()), client.upload_dataset(squares)
         client.upload_model(network())
         sign_in(page, served)
         page.get_by_label("Model", exact=True).select_option(model.id)

@@ -59,12 +59,14 @@ def images(server):
 def test_shards_go_to_every_replica_and_the_history_replays(
     client, deployment, start_job, with_workflow
 ):
-    id = start_job(client, size=256)
+    deployment.idle()
+    replicas = deployment.parts["crp"], deployment.parts["crp1"]
+    with deployment.gateway.holding("FindConcepts") as reached:
+        id = start_job(client)
+        reached()
+        until(lambda: all(own.metric("corex_work_in_flight") for own in replicas))
     client.wait(id)
-    calls = [
-        len(deployment.parts[name].records(job_id=id, method="FindConcepts", outcome="OK"))
-        for name in ("crp", "crp1")
-    ]
+    calls = [len(own.records(job_id=id, method="FindConcepts", outcome="OK")) for own in replicas]
     assert (sum(calls), min(calls) > 0) == (4, True)
     assert all(part.records(job_id=id) for part in deployment.parts.values())
     recorded = with_workflow(id, history)
@@ -73,19 +75,15 @@ def test_shards_go_to_every_replica_and_the_history_replays(
 
 
 def test_a_replica_that_comes_up_mid_job_gets_work(client, deployment, start_job):
-    first, added = deployment.parts["crp"], deployment.parts["crp1"]
+    added = deployment.parts["crp1"]
     added.kill()
-    id = start_job(client, size=160, copies=80, concepts=240)
-    next(job for job in client.watch(id) if job.progress.stage == "concepts")
-    until(lambda: first.metric("corex_work_in_flight"))
-    first.process.send_signal(signal.SIGSTOP)  # so that the job outlasts the other's start
-    try:
+    with added.holding("FindConcepts") as reached:
+        id = start_job(client, verify="none")
+        reached()
         added.start(), added.ready()
-    finally:
-        first.process.send_signal(signal.SIGCONT)
-    added.until(lambda: images(added))
-    client.cancel_job(id)
-    added.until(lambda: added.records(method="FindConcepts", job_id=id))
+        added.until(lambda: added.metric("corex_work_in_flight"))
+    client.finish(id)
+    assert added.records(method="FindConcepts", job_id=id, outcome="OK")
 
 
 def test_bad_input_is_not_retried(client, start_job, with_workflow):
@@ -135,16 +133,21 @@ def test_serve_needs_no_settings_and_resumes_its_jobs(start_job, tmp_path):
 
     settings = {"XDG_DATA_HOME": tmp_path, "COREX_METRICS_TOKEN": "metrics"}
     with cluster.Corex("serve", settings, tmp_path / "log") as server:
-        id = start_job(announced(), size=384)
-        for stop in (signal.SIGTERM, signal.SIGKILL):
-            until(lambda: server.records(method="FindConcepts", outcome="OK", job_id=id))
-            server.process.send_signal(stop)
-            assert server.process.wait(60) == (0 if stop is signal.SIGTERM else -stop)
+        with server.holding("Relate") as reached_again:
+            with server.holding("FindConcepts") as reached:
+                id = start_job(announced())
+                reached()
+                server.process.terminate()
+                assert server.process.wait(60) == 0
             server.start()
-            client = announced()
+            reached_again()
+            assert images(server) == 80
+            server.kill()
+        server.start()
+        client = announced()
         # Nobody has asked for the job since.
         server.until(lambda: server.records(message="job ended", job_id=id))
-        assert 0 < images(server) < 80
+        assert images(server) == 0
         assert client.job(id).findings.rules == RULES
     assert (tmp_path / "corex/records").is_dir()
 
@@ -175,16 +178,19 @@ def test_serve_outlasts_its_store_and_gives_up_on_a_job_that_kills_it(
         settings = cluster.settings_for("s3://outage", **minio.variables)
         with cluster.Corex("serve", settings, tmp_path / "log") as server:
             client = corex.Client(server.ready().url, TOKEN)
-            id = start_job(client, size=384)
-            until(lambda: images(server))
-            minio.kill()
+            with server.holding("FindConcepts") as reached:
+                id = start_job(client)
+                reached()
+                minio.kill()
             until(lambda: server.records(outcome="UNAVAILABLE", job_id=id))
             minio.start()
             assert [rule["text"] for rule in client.wait(id).rules] == RULES
 
-            id, store = start_job(client, size=1000), store_of(server)
-            until(lambda: server.records(method="Prepare", job_id=id))
-            server.kill()
+            until(lambda: not list(store_of(server).entries("records/starts")))
+            with server.holding("Prepare") as reached:
+                id, store = start_job(client), store_of(server)
+                reached()
+                server.kill()
             ((uid, *_),) = store.entries("records/starts")
             assert store.read(f"records/starts/{uid}") == b"1"
             store.write(f"records/starts/{uid}", b"5")
@@ -193,10 +199,13 @@ def test_serve_outlasts_its_store_and_gives_up_on_a_job_that_kills_it(
                 client.wait(id)
 
 
-def test_without_temporal_no_job_is_said_to_be_cancelled(client, deployment, temporal, start_job):
+def test_without_temporal_no_job_is_said_to_be_cancelled(
+    client, deployment, stack, temporal, start_job
+):
     finished = start_job(client)
     client.wait(finished)
-    running, client.patience = start_job(client, size=160, copies=80, concepts=240), 0
+    stack.enter_context(deployment.gateway.holding("Decode"))
+    running, client.patience = start_job(client), 0
     temporal.kill()
     try:
         with ThreadPoolExecutor() as pool:
@@ -211,6 +220,7 @@ def test_without_temporal_no_job_is_said_to_be_cancelled(client, deployment, tem
     client.patience = 120
     assert client.job(running).state in (api.JOB_STATE_QUEUED, api.JOB_STATE_RUNNING)
     assert client.cancel_job(running).state == api.JOB_STATE_CANCELLED
+    stack.close()
     client.wait(start_job(client))
     for part in (deployment.gateway.ready(), deployment.worker.ready()):
         assert len(part.records()) == len(part.log.read_text().splitlines())
@@ -272,8 +282,11 @@ def test_sigterm_lets_an_upload_to_serve_end(network, tmp_path):
 
 def test_ctrl_c_cancels_the_job_on_the_server(served, squares, tmp_path):
     command = [sys.executable, "-m", "corex", "explain", "--model", MODEL, "--images", squares]
-    command += ["--target=red", "--size=1000", "--out", tmp_path / "run", "--server", served.url]
-    with cluster.Program(command, {"COREX_TOKEN": TOKEN}, tmp_path / "log") as program:
+    command += ["--target=red", "--out", tmp_path / "run", "--server", served.url]
+    with (
+        served.holding("Decode"),
+        cluster.Program(command, {"COREX_TOKEN": TOKEN}, tmp_path / "log") as program,
+    ):
         id = program.until(
             lambda: re.search(r"Job (\w+)\n.*images", program.log.read_text(), re.S)
         )[1]

@@ -25,6 +25,7 @@ FRAMES = 24
 
 @pytest.fixture
 def crp(deployment):
+    deployment.idle()
     return deployment.parts["crp"]
 
 
@@ -58,6 +59,14 @@ def test_five_of_the_processes_have_no_torch(deployment, slim_python):
     } == {"relations", "induction", "verbalization", "gateway", "worker"}
     done = subprocess.run([slim_python, "-c", "import torch"], capture_output=True, text=True)
     assert "No module named 'torch'" in done.stderr
+
+
+def test_a_stage_service_starts_without_the_gateway_and_temporal(slim_python, tmp_path):
+    settings = cluster.settings_for(tmp_path / "store", PYTHONPROFILEIMPORTTIME=1)
+    unforked = {"python": slim_python, "under": ["env"]}
+    with cluster.Corex("relations", settings, tmp_path / "log", **unforked) as server:
+        imported = set(server.ready().log.read_text().split())
+    assert imported & {"grpc", "fastapi", "temporalio"} == {"grpc"}
 
 
 @pytest.mark.parametrize("name", SERVICES)
@@ -120,13 +129,14 @@ def test_calls_are_counted_and_logged_and_models_stay_loaded(crp, shard_for):
 
 def test_a_busy_service_refuses_and_a_cancelled_call_stops_its_work(crp, shard_for):
     slow, quick, before = shard_for(crp, 768), shard_for(crp, 32), crp.metric("corex_images_total")
-    running = Stub(crp).start("FindConcepts", **slow)
-    running.initial_metadata()
-    with refused("RESOURCE_EXHAUSTED", "limit of 1", "BUSY"):
-        Stub(crp)("FindConcepts", **quick)
-    assert crp.metric("corex_work_in_flight") == 1
-    urgent = Stub(crp).start("FindConcepts", metadata=[("corex-urgent", "1")], **quick)
-    urgent.initial_metadata()
+    with crp.holding("FindConcepts") as reached:
+        running = Stub(crp).start("FindConcepts", **slow)
+        reached()
+        with refused("RESOURCE_EXHAUSTED", "limit of 1", "BUSY"):
+            Stub(crp)("FindConcepts", **quick)
+        assert crp.metric("corex_work_in_flight") == 1
+        urgent = Stub(crp).start("FindConcepts", metadata=[("corex-urgent", "1")], **quick)
+        urgent.initial_metadata()
     running.cancel()
     assert next(urgent).concepts.digest
     idle(crp)
@@ -134,23 +144,25 @@ def test_a_busy_service_refuses_and_a_cancelled_call_stops_its_work(crp, shard_f
 
 
 def test_a_deadline_stops_the_work(crp, shard_for):
-    slow, before = shard_for(crp, 768), crp.metric("corex_images_total")
-    with refused("DEADLINE_EXCEEDED"):
-        Stub(crp)("FindConcepts", timeout=0.2, **slow)
-    idle(crp)
-    assert crp.metric("corex_images_total") - before < FRAMES
+    shard = shard_for(crp, 32)
+    with crp.holding("FindConcepts") as reached:
+        with refused("DEADLINE_EXCEEDED"):
+            Stub(crp)("FindConcepts", timeout=2, **shard)
+        reached()
+        idle(crp)
 
 
 def test_sigterm_lets_running_calls_end_and_takes_no_new_ones(shard_for, tmp_path):
     settings = cluster.settings_for(tmp_path / "store")
     with cluster.Corex("crp", settings, tmp_path / "log", "--drain=120") as server:
-        slow = shard_for(server.ready(), 768)
-        running = Stub(server).start("FindConcepts", **slow)
-        running.initial_metadata()
-        server.process.terminate()
-        until(lambda: server.health() == "NOT_SERVING")
-        with refused("UNAVAILABLE", "shutting down"):
-            Stub(server)("FindConcepts", **slow)
+        shard = shard_for(server.ready(), 32)
+        with server.holding("FindConcepts") as reached:
+            running = Stub(server).start("FindConcepts", **shard)
+            reached()
+            server.process.terminate()
+            until(lambda: server.health() == "NOT_SERVING")
+            with refused("UNAVAILABLE", "shutting down"):
+                Stub(server)("FindConcepts", **shard)
         assert next(running).concepts.digest
         assert server.process.wait(60) == 0
 

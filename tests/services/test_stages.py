@@ -25,14 +25,20 @@ FRAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def parts(deployment):
+    deployment.idle()  # a busy service would refuse these calls
+    return deployment.parts
+
+
 @pytest.fixture
 def artifacts(deployment, store_of):
     return store_of(deployment.gateway)
 
 
 @pytest.fixture
-def call(deployment):
-    return lambda method, **fields: Stub(deployment.parts[STAGES[method].service])(method, **fields)
+def call(parts):
+    return lambda method, **fields: Stub(parts[STAGES[method].service])(method, **fields)
 
 
 @pytest.fixture
