@@ -73,7 +73,7 @@ def test_fit_head_reports_f1(squares, tmp_path):
         ("--relations near", "alignment"),
         ("--regions fast --engine zennit-crp", "Only the native engine"),
         ("--composite gamma", "no composite 'gamma'"),
-        ("--learner foil", "Give one of native"),
+        ("--learner foil", "native, popper"),
         ("--time-limit 0", "above 0"),
         ("--layer fc", "Name a module such as"),
         ("--layer features --layer features.0", "have the same concepts"),
