@@ -95,6 +95,12 @@ def test_weights_that_change_while_they_load_are_not_remembered(tmp_path, untouc
     assert not [own for own in store.entries("results") if own.name.startswith("trace")]
 
 
+@pytest.mark.parametrize("name", ["timm:", "timm:resnet50.none", "torchvision:vgg\udcff"])
+def test_an_unknown_name_is_refused_as_ever(name, untouched, load):
+    with pytest.raises(corex.InputError, match="has no model"):
+        load(name)
+
+
 def test_a_folder_is_known_by_its_bytes(red_run, vote_run, load):
     first, _ = load(vote_run)
     assert load(vote_run) == (first, False)

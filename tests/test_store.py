@@ -74,7 +74,8 @@ def test_a_store_with_holes_heals(squares, store):
     assert without_timings(explain_red(squares)) == without_timings(first)
 
 
-def test_one_wrong_bit_anywhere_in_the_store_never_changes_a_run(squares, store):
+def test_one_wrong_bit_anywhere_in_the_store_never_changes_a_run(tmp_path, store):
+    squares = toys.draw_squares(tmp_path / "two_shards", 36)
     first, draw = explain_red(squares, verify="none"), random.Random(0)
     results, errors = sorted(store.glob("results/[a-z]*")), 0
     for files in (results, *([file] for file in sorted(store.glob("objects/*")))):

@@ -309,7 +309,8 @@ def test_bad_input_exits_2_with_its_cause(arguments, message, tmp_path, monkeypa
     assert (done.exit_code, done.stdout, message in done.stderr) == (2, "", True), done.stderr
 
 
-def test_the_protocol_drops_the_weaker_twin_and_trains_a_model_to_explain(tmp_path):
+def test_the_protocol_drops_the_weaker_twin_and_trains_a_model_to_explain(tmp_path, monkeypatch):
+    monkeypatch.setattr(protocol, "PATIENCE", 1)
     table = people(1500, gaps=False).assign(
         truth=lambda own: np.where(own.income > 85, "rich", "not")
     )

@@ -32,7 +32,7 @@ _reading = combined(
     click.option("--holdout", type=float, help="The share of rows to hold out. [0.3]"),
     seed_option,
 )
-_METHODS = f"Of {', '.join(EXTRACTORS)}."
+_METHODS = ", ".join(EXTRACTORS) + "."
 
 
 @click.command()

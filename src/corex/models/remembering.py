@@ -69,7 +69,7 @@ def _key(model: Model, options: ModelOptions, sizes: Sizes, store: Store) -> str
     if is_folder(model):
         source, file = _code("corex"), Path(model, NETWORK_FILE)
     else:
-        source = f"{model} {_code('corex', *LIBRARIES)}"
+        source = f"{model!r} {_code('corex', *LIBRARIES)}"
         file = Path(options.weights or _published(str(model), source, store) or "")
     if not (weights := _content(file)):
         return None
