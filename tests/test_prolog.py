@@ -274,6 +274,10 @@ def test_a_program_s_output_counts_against_its_memory():
     assert (ending.overran, len(ending.output)) == ("memory", 2**23)
 
 
+def test_a_short_output_takes_little_memory_whatever_the_limit():
+    assert run_program(["echo", "a"], {}, time.monotonic() + 60, 2**60).output == "a\n"
+
+
 def test_the_child_sees_no_secret(monkeypatch):
     monkeypatch.setenv("COREX_TOKEN", "secret")
     ending = run_program(["/usr/bin/env"], {}, time.monotonic() + 60, 2**30)

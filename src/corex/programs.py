@@ -47,8 +47,10 @@ def run_program(
             Path(folder, name).write_text(text, "utf-8")
         with _started(command, folder, log.fileno(), deadline) as process:
             overran = _watch(process, log.fileno(), deadline, memory)
+        # Asking for more than there is would allocate that much.
+        size = min(log.seek(0, os.SEEK_END), memory // OUTPUT_SHARE)
         log.seek(0)
-        output = log.read(memory // OUTPUT_SHARE).decode(errors="replace").replace(f"{folder}/", "")
+        output = log.read(size).decode(errors="replace").replace(f"{folder}/", "")
         return Ending(output, process.returncode, overran)
 
 

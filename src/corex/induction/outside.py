@@ -39,32 +39,16 @@ class Task:
 
     def rows(self, relation: str, support: int, constrained: bool = True) -> list[tuple[str, ...]]:
         """An image and constants for each fact of a literal that holds on `support` targets."""
-        facts = self.facts.select(self.facts.stating(relation) & self.images[self.facts.frame])
-        sides = [2 * facts.first + facts.first_positive, 2 * facts.second + facts.second_positive]
-        _, example, kind = np.unique(
-            sides[0].astype(np.int64) << 32 ^ sides[1], return_index=True, return_inverse=True
-        )
-        arity = facts.arity(relation)
-        constants = {
-            index: tuple(_constant(side[example[index]]) for side in sides[:arity])
-            for index in np.flatnonzero(np.bincount(kind, self.decided[facts.frame]) >= support)
-        }
-        if constrained and self.constraints.forbidden:
-            allow = self.constraints.allow
-            constants = {k: c for k, c in constants.items() if allow(self.literal(relation, c))}
-        kept = np.isin(kind, list(constants))
-        pairs = zip(facts.frame[kept].tolist(), kind[kept].tolist(), strict=True)
-        return [(f"i{frame}", *constants[index]) for frame, index in pairs]
+        return self._rows(*self._chosen(relation, support, constrained))
 
     def tables(self, support: int) -> dict[str, list[tuple[str, ...]]]:
         """The rows of each relation that has any, and that no earlier one says in other words."""
-        tables, count = {}, 0
+        chosen, count = {}, 0
         for name in distinct(self.facts.relations):
-            if rows := self.rows(name, support):
-                tables[name], count = rows, count + len(rows)
-            if count > MAX_FACTS:
+            chosen[name] = self._chosen(name, support, constrained=True)
+            if (count := count + len(chosen[name][0])) > MAX_FACTS:
                 raise _too_many(f"{MAX_FACTS:,} facts")
-        return tables
+        return {name: rows for name, own in chosen.items() if (rows := self._rows(*own))}
 
     def examples(self, target: bool) -> Iterator[str]:
         return (f"i{frame}" for frame in np.flatnonzero(self.images & (self.decided == target)))
@@ -80,6 +64,32 @@ class Task:
             literal.concepts.append(self.facts.vocabulary.name(int(match[1])))
             literal.signs.append(SIGN_POS if match[2] == "pos" else SIGN_NEG)
         return literal
+
+    def _chosen(
+        self, relation: str, support: int, constrained: bool
+    ) -> tuple[np.ndarray, np.ndarray, dict[int, tuple[str, ...]]]:
+        """Each fact's frame and a key for its literal, and the constants by their key."""
+        facts, arity = self.facts, self.facts.arity(relation)
+        true = facts.stating(relation) & self.images[facts.frame]
+        frames = facts.frame[true]
+        keys = (2 * facts.first[true] + facts.first_positive[true]).astype(np.int64) << 32
+        keys |= (2 * facts.second[true] + facts.second_positive[true]).astype(np.uint32)
+        known, hits = np.unique(keys[self.decided[frames]] if support else keys, return_counts=True)
+        constants = {
+            key: tuple(map(_constant, divmod(key, 2**32)[:arity]))
+            for key in known[hits >= support].tolist()
+        }
+        if constrained and self.constraints.forbidden:
+            allow = self.constraints.allow
+            constants = {k: c for k, c in constants.items() if allow(self.literal(relation, c))}
+        kept = np.isin(keys, list(constants))
+        return frames[kept], keys[kept], constants
+
+    def _rows(
+        self, frames: np.ndarray, keys: np.ndarray, constants: dict[int, tuple[str, ...]]
+    ) -> list[tuple[str, ...]]:
+        names = [f"i{frame}" for frame in range(self.facts.frame_count)]
+        return [(names[frame], *constants[key]) for frame, key in zip(frames, keys, strict=True)]
 
 
 # Gives rules, and whether it was stopped early.

@@ -44,7 +44,7 @@ def ask(task: str, program: str, images: Iterable[str], share: float = 1) -> lis
         limit = f"{seconds:g} seconds" if ending.overran == "time" else f"{MEMORY // 2**20} MiB"
         raise LimitError(
             f"The domain theory was stopped at its limit of {limit}. Look for a recursion without "
-            "end; `:- table NAME/ARITY.` ends one that goes in circles."
+            "end; `:- table NAME/ARITY.` ends one that goes in circles. Or give fewer --concepts."
         )
     if ending.status == child.NO_PROLOG:
         raise MissingProgramError(

@@ -110,7 +110,11 @@ def _table(file: RatingsFile, header: list[str]) -> tuple[list[int], list[Row]]:
             io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
         )
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+            rows = [
+                (reader.line_num, [cell.strip() for cell in cells])
+                for cells in reader
+                if any(cells)
+            ]
         except csv.Error:
             continue
         for index, (_, cells) in enumerate(rows):
