@@ -122,8 +122,7 @@ def test_methods_that_do_not_differ_or_lack_a_metric():
         corex.compare(scores=table.assign(fidelity=93))
 
 
-@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_tables_and_a_run_are_compared_in_a_report(browser, viewport, saved_vote_run, tmp_path):
+def test_tables_and_a_run_are_compared_in_a_report(browser, saved_vote_run, tmp_path):
     people().to_csv(file := tmp_path / "<script>$x^$.csv", index=False)
     models, methods = [lender, lending_mlp()], ["native", "trepan", "rxren"]
     found = corex.compare(
@@ -139,10 +138,11 @@ def test_tables_and_a_run_are_compared_in_a_report(browser, viewport, saved_vote
     assert own["robustness"] == 1
     assert by_name[saved_vote_run.name, "native"]["fidelity"] > 0.85
     assert sorted(found.result["overall"]["mean_ranks"]) == sorted(methods)
-    with tab(browser, viewport) as page:
-        page.goto((tmp_path / "out/report.html").as_uri())
-        check_layout(page)
-        assert page.locator("article h3").first.inner_text() == "<script>$x^$"
+    for viewport in (LAPTOP, PHONE):
+        with tab(browser, viewport) as page:
+            page.goto((tmp_path / "out/report.html").as_uri())
+            check_layout(page)
+            assert page.locator("article h3").first.inner_text() == "<script>$x^$"
 
 
 def test_image_noise_shows_a_rule_that_rests_on_a_faint_concept(squares):

@@ -110,8 +110,7 @@ def test_outlines_arrows_and_heatmaps_lie_on_what_the_sentence_names(browser, st
             assert "c0 is above c2" in drawing.locator("img").get_attribute("alt")
 
 
-@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_users_text_stays_text(browser, viewport, tmp_path):
+def test_users_text_stays_text(browser, tmp_path):
     name = "\"><img src=x onerror=alert(1)> it's 猫 {0}"
     images = toys.draw_votes(tmp_path / "images", 98)
     for number, file in enumerate(images.glob("yes/*_[gb][gb].png")):
@@ -123,15 +122,18 @@ def test_users_text_stays_text(browser, viewport, tmp_path):
         corex.name_concepts(run, {"c0": CONCEPT_NAME}), max_literals=1, verify="all"
     )
     run.save(tmp_path / "run")
-    with tab(browser, viewport) as page:
-        page.goto((tmp_path / "run/report.html").as_uri())
-        check_layout(page)
-        text = page.locator("main").inner_text()
-        assert f"{name}, if {CONCEPT_NAME} (c0) is present." in text
-        assert '<script>"cut".png' in text
-        assert all(name in text for name in FILE_NAMES)
-        targets = page.eval_on_selector_all("a", "all => all.map((a) => a.getAttribute('href'))")
-        assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
+    for viewport in (LAPTOP, PHONE):
+        with tab(browser, viewport) as page:
+            page.goto((tmp_path / "run/report.html").as_uri())
+            check_layout(page)
+            text = page.locator("main").inner_text()
+            assert f"{name}, if {CONCEPT_NAME} (c0) is present." in text
+            assert '<script>"cut".png' in text
+            assert all(name in text for name in FILE_NAMES)
+            targets = page.eval_on_selector_all(
+                "a", "all => all.map((a) => a.getAttribute('href'))"
+            )
+            assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
     assert str(tmp_path) not in run.report
 
 
