@@ -130,7 +130,7 @@ class Interfaces:
         dataset = rpc("UploadDataset", pieces("zip", self.zip)).dataset.id
         job = rpc("CreateJob", model=model, dataset=dataset, options=self.options, **self.question)
         list(rpc.start("WatchJob", id=job.job.id, timeout=3600))
-        list(rpc.start("ReadArtifact", id=job.job.id, name="report.html"))
+        list(rpc.start("ReadArtifact", [{"id": job.job.id, "name": "report.html"}]))
 
     def page(self):
         tab = self.tab

@@ -1,7 +1,7 @@
 """From heatmaps to polygons."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import contourpy
 import numpy as np
@@ -76,12 +76,11 @@ def find_regions(
         np.clip((np.arange(cells + 2) - 0.5) * size, 0, side)
         for cells, size, side in zip(grid, cell, frame, strict=True)
     )
-    x, y = np.meshgrid(x, y)
-    outlines = [
-        _outline(x, y, values, cell.min() / 8) if usable else shapely.MultiPolygon()
-        for values, usable in zip(maps, sound, strict=True)
-    ]
-    return Located(outlines, heat)
+    polygons, owners = _contours(maps[sound], x, y)
+    kept = _largest(shapely.area(polygons), owners)
+    outlines = _joined(polygons[kept], np.flatnonzero(sound)[owners[kept]], len(maps))
+    simple = shapely.simplify(outlines, cell.min() / 8, preserve_topology=False)
+    return Located(list(_joined(*shapely.get_parts(simple, return_index=True), len(maps))), heat)
 
 
 def _shaded(maps: np.ndarray, sound: list[bool]) -> np.ndarray:
@@ -91,17 +90,43 @@ def _shaded(maps: np.ndarray, sound: list[bool]) -> np.ndarray:
     return (shares * SHADES).round().astype(np.uint8) * (255 // SHADES)
 
 
-def _outline(
-    x: np.ndarray, y: np.ndarray, values: np.ndarray, tolerance: float
-) -> shapely.MultiPolygon:
-    contours = contourpy.contour_generator(x, y, values, fill_type="ChunkCombinedOffsetOffset")
-    (vertices,), (rings,), (outers,) = contours.filled(THRESHOLD * values.max(), np.inf)  # type: ignore[misc]
+def _contours(maps: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The polygons above each map's threshold, and the map of each.
+
+    A call costs more than a map does. So the maps are the chunks of one grid, parted by NaN.
+    """
+    count, height, width = maps.shape
+    if not count:
+        return np.empty(0, object), np.empty(0, int)
+    excess = np.full((count, height + 1, width), np.nan)
+    excess[:, :-1] = maps
+    excess -= THRESHOLD * maps.max((1, 2), keepdims=True)
+    contours = contourpy.contour_generator(
+        *np.meshgrid(x, np.resize(np.append(y, 0), count * (height + 1))),
+        excess.reshape(-1, width),
+        fill_type="ChunkCombinedOffsetOffset",
+        corner_mask=False,
+        chunk_size=(height + 1, 0),
+    )
+    chunks: Any = contours.filled(0, np.inf)
+    counts = [0 if outers is None else len(outers) - 1 for outers in chunks[2]]
+    (vertices,), *offsets = contourpy.dechunk_filled(chunks, contours.fill_type)
     if vertices is None:
-        return shapely.MultiPolygon()
-    offsets = (np.asarray(rings, np.int64), np.asarray(outers, np.int64))
-    polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, vertices, offsets)
-    areas = shapely.area(polygons)
-    largest = np.argsort(-areas, kind="stable")[:MAX_REGIONS]
-    kept = shapely.multipolygons(polygons[largest[areas[largest] >= MIN_AREA * areas.max()]])
-    simple = shapely.simplify(kept, tolerance, preserve_topology=False)
-    return shapely.multipolygons(shapely.get_parts(simple))
+        return np.empty(0, object), np.empty(0, int)
+    ends = tuple(np.asarray(own, np.int64) for (own,) in offsets)
+    polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, vertices, ends)
+    return polygons, np.arange(count).repeat(counts)
+
+
+def _largest(areas: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """The polygons to keep, by owner and then by falling area. The owners are ascending."""
+    order, first = np.lexsort([-areas, owners]), np.searchsorted(owners, owners)
+    few = np.arange(len(order)) - first < MAX_REGIONS
+    return order[few & (areas[order] >= MIN_AREA * areas[order[first]])]
+
+
+def _joined(polygons: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    joined = np.full(count, shapely.MultiPolygon())
+    if len(polygons):
+        shapely.multipolygons(polygons, indices=owners, out=joined)
+    return joined
