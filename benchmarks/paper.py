@@ -13,11 +13,12 @@ import numpy as np
 import corex
 from benchmarks.common import FITTED, STOCK, fitted_task, stock_task
 from corex.demo.job import run_demo
-from corex.induction.learners import LEARNERS
+from corex.induction.learners import all_learners
 from corex.relations.counting import length
 from corex.settings import MAX_LITERALS
 
 SEEDS = range(3)
+LEARNERS = all_learners()
 COMPARED = ("native", "aleph", "popper")  # on every seed, and in the masking study
 POPPER_SECONDS = 120  # it uses all the time that it gets
 MASKINGS = ("unmasked", "irrelevant", "rule_and_irrelevant", "random_control")

@@ -7,11 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from zennit import composites
+from zennit.rules import WSquare
+from zennit.torchvision import VGGCanonizer
 
 import corex
+from corex.crp import rules
 from corex.induction import learners
 from corex.relations import definitions
 from tests import toys
+from tests.oracle import worst_error, zennit_heatmaps
 
 PAGE = (Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8")
 
@@ -72,3 +77,16 @@ def test_a_new_learner_is_found_by_its_module(vote_run, tmp_path, monkeypatch):
     run = corex.relearn(vote_run, learner="stump", forbid="c0")
     del sys.modules[f"{learners.__name__}.stump"]
     assert [rule["text"] for rule in run.rules] == ["yes, if c3 is present."]
+
+
+def test_a_new_relevance_rule_is_zennits_and_is_inspected(monkeypatch):
+    monkeypatch.setattr(rules, "COMPOSITES", dict(rules.COMPOSITES))
+    exec(example("A relevance rule"), dict(vars(rules)))
+    model, image, name = toys.small_cnn(), toys.noise(1, 3, 20, 28), "epsilon_plus_square"
+    plain = composites.EpsilonPlus()
+    first = [(torch.nn.Conv2d, WSquare())]
+    theirs = composites.SpecialFirstLayerMapComposite(plain.layer_map, first, [VGGCanonizer()])
+    ours = corex.heatmaps(model, image, target=1, concepts=range(8), composite=name)[0]
+    assert worst_error(ours, zennit_heatmaps(model, image, 1, "6", range(8), theirs)) < 1e-3
+    listed = corex.inspect(model, size=(20, 28), composite=name)["operations"]
+    assert listed[0]["rule"] == "w_square"
