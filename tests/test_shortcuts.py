@@ -208,9 +208,9 @@ def test_a_centred_part_of_a_centred_object_is_no_shortcut_amid_clutter(tmp_path
     assert (run.rules[0]["text"], run.verification["shortcuts"]) == ("red, if c3 is present.", [])
 
 
-@pytest.mark.parametrize("count", [80, 600])
-def test_parts_that_chance_puts_in_one_place_are_no_shortcut(count, tmp_path):
-    images = toys.draw_squares(tmp_path / "images", count)
+@pytest.mark.parametrize(("count", "seed"), [(40, 0), (80, 4), (80, 9), (80, 0), (600, 0)])
+def test_parts_that_chance_puts_in_one_place_are_no_shortcut(count, seed, tmp_path):
+    images = toys.draw_squares(tmp_path / "images", count, seed)
     assert explain(toys.RedDetector(), images).verification["shortcuts"] == []
 
 

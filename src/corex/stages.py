@@ -226,7 +226,7 @@ PLAN_VERIFICATION = Stage(
     induction_pb2.PlanVerificationResponse,
     "verification",
     "corex.verification.planning:plan_verification",
-    version=1,
+    version=2,
 )
 PREDICT_EDITED = Stage(
     inference_pb2.PredictEditedRequest,

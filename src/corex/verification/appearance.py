@@ -36,10 +36,12 @@ def edge_agreement(frames: Sequence[np.ndarray], place: np.ndarray) -> float:
     return _mean_cosine(np.array([_edges(frame, PATCH_SIDE)[cells] for frame in frames]))
 
 
-def likeness(frames: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> float:
+def likeness(
+    frames: Sequence[np.ndarray], masks: Sequence[np.ndarray], among: float = 0.5
+) -> float:
     """How well the patch of one of the first frames is found in the others, wherever it lies.
 
-    That is the median of the best normalised correlation of their edges.
+    That is the best normalised correlation of their edges, which the share `among` of them reach.
     """
     edges = np.array([_edges(frame, PATCH_SIDE) for frame in frames])
     size, axes = edges.shape[1:3], (-3, -2)
@@ -54,7 +56,7 @@ def likeness(frames: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> float
         under = fft.irfft2(energies * fft.rfft2(window[..., 0]).conj(), size)
         # The floor keeps a blank area, in which rounding decides, from matching.
         best = (products / np.sqrt(own * np.maximum(under, own / 16) + 1e-6)).max((1, 2))
-        scores.append(np.median(np.delete(best, index)))
+        scores.append(np.quantile(np.delete(best, index), 1 - among))
     return float(max(scores))
 
 

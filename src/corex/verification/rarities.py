@@ -29,19 +29,33 @@ def rare_marks(dossier: Dossier) -> Iterator[tuple[Mark, str]]:
     decided = dossier.examples.decided[examples]
     for group in _sharing_pixels(np.array([small[own] for own in examples]), decided):
         way = decided[group].mean() > decided.mean()
-        having, lacking, peers = (
+        having, lacking, peers, rivals = (
             [dossier.frame(own) for own in examples[side][:SAMPLE]]
-            for side in (group, ~group, ~group & (decided == way))
+            for side in (group, ~group, ~group & (decided == way), ~group & (decided != way))
         )
         mark = Mark.between(having, lacking) if len(lacking) >= MIN_IMAGES else None
-        # Among many images, chance puts an ordinary part in the very same place a few times.
-        if mark and not (peers and likeness([mark.colours, *peers], [mark.mask]) >= SAME_PART):
+        if mark and not _is_ordinary(mark, having[0], peers, rivals):
             weights = np.zeros(profiles.example_count)
             weights[examples] = np.where(group, 1 / group.sum(), -1 / (~group).sum())
             gains = np.bincount(profiles.concept, profiles.relevance * weights[profiles.example])
             gains *= 1 if way else -1
             if gains.max(initial=0) > 0:
                 yield mark, profiles.vocabulary.name(int(gains.argmax()))
+
+
+def _is_ordinary(
+    mark: Mark, bearer: np.ndarray, peers: list[np.ndarray], rivals: list[np.ndarray]
+) -> bool:
+    """Among many images, chance puts an ordinary part in the very same place a few times.
+
+    Such a part is elsewhere in most images of the same decision, or in many of the other.
+    """
+    return any(
+        likeness([template, *others], [mark.mask], among) >= SAME_PART
+        for others, among in ((peers, 0.5), (rivals, 0.25))
+        for template in (mark.colours, bearer)
+        if others
+    )
 
 
 def _sharing_pixels(frames: np.ndarray, decided: np.ndarray) -> Iterator[np.ndarray]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy.special import bdtrc
 
 from corex.induction.dossier import Dossier
 from corex.verification.appearance import IDENTICAL, likeness, stands_alone
@@ -17,6 +18,7 @@ STRONG = 0.4  # of the usual peak of relevance, which is its upper decile
 USUALLY = 0.85  # of the images
 MIN_SHARE = 0.25  # of a concept's area. It may well lie on the object too.
 BAND, IN_BAND = 0.2, 0.7  # of each side, and of a region's area
+ANYWHERE, UNLIKELY = 0.6, 0.005  # how often a small part lies in the band by chance; a p-value
 ON_PLACE, STILL = 0.5, 0.035  # of a region's area, and of the frame's longer side
 
 
@@ -63,7 +65,10 @@ class Sightings:
     @cached_property
     def at_border(self) -> np.ndarray | None:
         """The masks of its regions there, as [image, height, width], if it usually has some."""
-        return self._masks(share_in(self._regions[0], border_of(self.size)) >= IN_BAND)
+        chosen = share_in(self._regions[0], border_of(self.size)) >= IN_BAND
+        having = self._having(chosen)
+        by_chance = bdtrc(having.sum() - 1, len(having), ANYWHERE)
+        return self._masks(chosen) if by_chance < UNLIKELY else None
 
     @cached_property
     def in_one_place(self) -> np.ndarray | None:
@@ -102,10 +107,14 @@ class Sightings:
         return None
 
     def _is_usual(self, chosen: np.ndarray) -> bool:
+        return len(self.sample) >= MIN_IMAGES and bool(self._having(chosen).mean() >= USUALLY)
+
+    def _having(self, chosen: np.ndarray) -> np.ndarray:
+        """Per image, whether the chosen polygons are a fair share of its regions."""
         polygons, images = self._regions
         areas = shapely.area(polygons)
         own, whole = (np.bincount(images, x, len(self.sample)) for x in (areas * chosen, areas))
-        return len(own) >= MIN_IMAGES and bool(np.mean(own > MIN_SHARE * whole) >= USUALLY)
+        return own > MIN_SHARE * whole
 
     def _masks(self, chosen: np.ndarray) -> np.ndarray | None:
         if not self._is_usual(chosen):
