@@ -25,7 +25,7 @@ from corex.metrics import as_numbers
 from corex.relations.counting import length
 from corex.table_settings import METHODS, table_options
 from corex.tabular.comparison import Comparison
-from corex.tabular.extraction import extractor_for, learned, metrics_of
+from corex.tabular.extraction import learned, metrics_of
 from corex.tabular.models import TableModel
 from corex.tabular.subjects import subject_of, table_in
 from corex.v1.tables_pb2 import Score
@@ -51,6 +51,7 @@ OPTIONS = {
     "adult": {"ignore": "fnlwgt"},
     "credit_default": {"categorical": ["SEX", "EDUCATION", "MARRIAGE"]},
 }
+ESTIMATORS = corex.NativeRules, corex.C45Pane, corex.Refne, corex.Trepan, corex.RxREN, corex.RxNCM
 PUBLISHED = {"c45-pane": "C45 PANE", **{own: own.upper() for own in METHODS[2:]}}
 SPEED_ROWS = 50_000
 
@@ -65,7 +66,7 @@ def load(name, networks, seed):
 
 
 def theory_of(subject, method="native"):
-    return learned(subject, extractor_for(method, None, True))
+    return learned(subject, method)
 
 
 def methods(tables):
@@ -130,9 +131,8 @@ def speed(tables):
     print("| Table |", " | ".join(METHODS), "|")
     for name, (frame, model, _) in tables:
         rows = frame.sample(SPEED_ROWS, replace=len(frame) < SPEED_ROWS, random_state=0)
-        estimators = (extractor_for(own, None, True) for own in METHODS)
         wishes = {"model": model.function, "categorical": list(model.categories)}
-        seconds = (timed(own.set_params(**wishes).fit, rows)[0] for own in estimators)
+        seconds = (timed(own(**wishes).fit, rows)[0] for own in ESTIMATORS)
         print(f"| {name} |", " | ".join(f"{own:.1f}" for own in seconds), "|", flush=True)
 
 
@@ -184,8 +184,8 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     warm = np.random.default_rng(0).random((200, 3))
-    for method in METHODS:  # numba compiles on first use
-        extractor_for(method, None, True).set_params(model=lambda x: x[:, 0] > x[:, 1]).fit(warm)
+    for estimator in ESTIMATORS:  # numba compiles on first use
+        estimator(lambda x: x[:, 0] > x[:, 1]).fit(warm)
     for part in given.parts:
         tables = ((name, load(name, given.networks, given.seed)) for name in TABLES)
         globals()[part](given.networks if part == "interfaces" else tables)
