@@ -12,8 +12,10 @@ DEPLOY_TOOLS := $(VENV)/deploy-tools/.installed
 demo: $(INSTALLED)
 	$(BIN)/corex demo
 
+# The tests start many processes, and each would compile the source anew where nothing caches it.
 test: $(TOOLS)
-	$(BIN)/pytest
+	$(BIN)/python -m compileall -q src services
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-deploy: $(TOOLS) $(DEPLOY_TOOLS)
 	$(BIN)/pytest tests/deploy

@@ -21,12 +21,14 @@ from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import load_network
+from corex.models.parallel import side_by_side
 from corex.output import HEAD, check_folder, write_folder
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.settings import HOLDOUT, check_one_holdout, split_settings
 from corex.store import FORMAT, NETWORK_FILE, Store
 from corex.v1.common_pb2 import Dataset
+from corex.watcher import Watcher, watching
 
 
 @plain_torch()
@@ -139,10 +141,12 @@ def _extract(
 ) -> None:
     """Fill in one row of `features` per image."""
     shard_of = np.array([image.shard for image in dataset.images])
-    with progress.stage("features", len(features)) as bar:
+
+    def pooled(frame: np.ndarray) -> np.ndarray:
+        return pool(trunk(trunk.normalise(frame)))[0].cpu().numpy()
+
+    with progress.stage("features", len(features)) as bar, watching(Watcher(bar.update)):
         for shard, artifact in enumerate(dataset.shards):
-            frames = load_frames(store, artifact)
-            for index in np.flatnonzero(shard_of == shard):
-                image = trunk.normalise(frames[dataset.images[index].row])
-                features[index] = pool(trunk(image))[0].cpu().numpy()
-                bar.update()
+            own = np.flatnonzero(shard_of == shard)
+            frames = load_frames(store, artifact)[[dataset.images[index].row for index in own]]
+            features[own] = side_by_side(pooled, frames, trunk)

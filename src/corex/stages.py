@@ -248,7 +248,7 @@ REPAIR_MODEL = Stage(
     inference_pb2.RepairModelResponse,
     "repair",
     "corex.inference.repair:repair_model",
-    version=1,
+    version=2,
     uses_networks=True,
 )
 # Not remembered: the answer depends on the model, which the request does not name.

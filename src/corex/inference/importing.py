@@ -10,9 +10,10 @@ from corex.models.cache import plain_torch
 from corex.models.checkpoints import Checkpoint, load_weights
 from corex.models.graph import HEADER, Network
 from corex.models.loading import ModelOptions, load_network
+from corex.models.remembering import described
 from corex.models.vetting import check_size, read_network
 from corex.store import Store
-from corex.v1.common_pb2 import Artifact, ClassNames, ModelSpec
+from corex.v1.common_pb2 import ModelSpec
 from corex.v1.inference_pb2 import ImportModelRequest, ImportModelResponse
 
 ENTRY_POINTS = "corex.architectures"
@@ -23,13 +24,13 @@ def import_model(request: ImportModelRequest, store: Store) -> ImportModelRespon
     if request.spec.architecture:
         network = _traced(request.spec, store.get(request.weights))
         check_size(network)
-        return _described(network, store.put(network.to_bytes()))
+        return described(network, store.put(network.to_bytes()))
     if request.spec.ListFields():
         raise InputError(
             "A network.safetensors has its own preprocessing. Leave out size, resize, mean and "
             "std, or name the architecture that these weights are for."
         )
-    return _described(read_network(store.get(request.weights), cautious=True), request.weights)
+    return described(read_network(store.get(request.weights), cautious=True), request.weights)
 
 
 def _traced(spec: ModelSpec, data: bytes) -> Network:
@@ -67,12 +68,3 @@ def _module(architecture: str, checkpoint: Checkpoint) -> nn.Module:
     from corex.models import zoo  # importing these libraries takes seconds
 
     return zoo.LIBRARIES[library](name, checkpoint)
-
-
-def _described(network: Network, artifact: Artifact) -> ImportModelResponse:
-    return ImportModelResponse(
-        network=artifact,
-        preprocessing=network.preprocessing,
-        logit_count=network.logit_count,
-        labels=[ClassNames(names=names) for names in network.labels],
-    )

@@ -1,6 +1,7 @@
 """A network as data: a list of operations, their weights, and what its inputs and outputs mean."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -138,7 +139,7 @@ class Network:
 
     @property
     def neuron_count(self) -> int:
-        return sum(int(np.prod(node.shape)) for node in self.nodes.values())
+        return sum(math.prod(node.shape) for node in self.nodes.values())
 
     @property
     def device(self) -> torch.device:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from corex.models.given import LIBRARIES, Model, ModelOptions, is_folder, source
 from corex.store import NETWORK_FILE, Store, digest
 from corex.v1.common_pb2 import Artifact, ClassNames
 from corex.v1.inference_pb2 import ImportModelResponse
+
+if TYPE_CHECKING:
+    from corex.models.graph import Network
 
 Sizes = Collection[tuple[int, int]]
 
@@ -29,11 +33,16 @@ def traced(
 
     with plain_torch():
         network = load_network(model, options, sizes)
-        return ImportModelResponse(
-            network=take(network.to_bytes()),
-            logit_count=network.logit_count,
-            labels=[ClassNames(names=names) for names in network.labels],
-        )
+        return described(network, take(network.to_bytes()))
+
+
+def described(network: "Network", artifact: Artifact) -> ImportModelResponse:
+    return ImportModelResponse(
+        network=artifact,
+        preprocessing=network.preprocessing,
+        logit_count=network.logit_count,
+        labels=[ClassNames(names=names) for names in network.labels],
+    )
 
 
 def remembered(

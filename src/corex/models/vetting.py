@@ -3,8 +3,6 @@
 The compiled kernels check no index, so every shape that a file states must be true.
 """
 
-import math
-
 import torch
 
 from corex.errors import InputError, LimitError, summary
@@ -37,7 +35,7 @@ def read_network(data: bytes, *, cautious: bool = False) -> Network:
 
 
 def check_size(network: Network) -> None:
-    activations = sum(math.prod(node.shape) for node in network.nodes.values())
+    activations = network.neuron_count
     if len(network.nodes) > MAX_NODES or activations > MAX_ACTIVATIONS:
         raise LimitError(
             f"The model has {len(network.nodes)} operations with {activations:,} outputs an image, "
