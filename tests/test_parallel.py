@@ -36,12 +36,12 @@ def test_the_cores_are_shared_out_and_given_back(four_cores, at_most, workers, e
 
     def work(number):
         together.wait()
-        return number, torch.get_num_threads()
+        with ThreadPoolExecutor(1) as meanwhile:
+            return number, torch.get_num_threads(), meanwhile.submit(torch.get_num_threads).result()
 
     results = parallel.side_by_side(work, range(8), four_cores, at_most=at_most)
-    assert results == [(number, each) for number in range(8)]
-    with ThreadPoolExecutor(1) as later:
-        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
+    assert results == [(number, each, 4) for number in range(8)]
+    assert torch.get_num_threads() == 4
 
 
 def test_stopping_leaves_the_other_images_undone(four_cores):

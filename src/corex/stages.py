@@ -137,6 +137,7 @@ INDUCE = Stage(
     "induction",
     "corex.induction.stage:induce",
     version=4,
+    # A search that was cut short may get further next time.
     keep=lambda request, response: not response.theory.partial,
 )
 EVALUATE = Stage(

@@ -7,11 +7,11 @@ from corex.crp.routing import pooled_shape
 from corex.crp.rules import Composite, composite_named, rule_for, rule_name
 from corex.errors import LimitError, UnsupportedModelError
 from corex.models.cache import NetworkCache
+from corex.models.given import Model, ModelOptions
 from corex.models.graph import Network, Node, OperationError, Refusal
 from corex.models.layers import default_layer, layer_names, layer_node
-from corex.models.loading import ModelOptions, load_network
+from corex.models.loading import load_network
 from corex.models.operations import Kind
-from corex.models.sources import Model
 from corex.models.vetting import check_one_image, check_size
 from corex.settings import Settings
 from corex.store import Store

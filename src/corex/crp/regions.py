@@ -80,7 +80,8 @@ def find_regions(
     kept = _largest(shapely.area(polygons), owners)
     outlines = _joined(polygons[kept], np.flatnonzero(sound)[owners[kept]], len(maps))
     simple = shapely.simplify(outlines, cell.min() / 8, preserve_topology=False)
-    return Located(list(_joined(*shapely.get_parts(simple, return_index=True), len(maps))), heat)
+    polygons, owners = shapely.get_parts(simple, return_index=True)
+    return Located(list(_joined(polygons, owners, len(maps))), heat)
 
 
 def _shaded(maps: np.ndarray, sound: list[bool]) -> np.ndarray:
@@ -102,7 +103,8 @@ def _contours(maps: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarra
     excess[:, :-1] = maps
     excess -= THRESHOLD * maps.max((1, 2), keepdims=True)
     contours = contourpy.contour_generator(
-        *np.meshgrid(x, np.resize(np.append(y, 0), count * (height + 1))),
+        x,
+        np.resize(np.append(y, 0), count * (height + 1)),
         excess.reshape(-1, width),
         fill_type="ChunkCombinedOffsetOffset",
         corner_mask=False,
@@ -110,7 +112,8 @@ def _contours(maps: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarra
     )
     chunks: Any = contours.filled(0, np.inf)
     counts = [0 if outers is None else len(outers) - 1 for outers in chunks[2]]
-    (vertices,), *offsets = contourpy.dechunk_filled(chunks, contours.fill_type)
+    whole: Any = contourpy.dechunk_filled(chunks, contours.fill_type)
+    (vertices,), *offsets = whole
     if vertices is None:
         return np.empty(0, object), np.empty(0, int)
     ends = tuple(np.asarray(own, np.int64) for (own,) in offsets)

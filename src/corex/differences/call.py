@@ -12,8 +12,8 @@ from corex.differences.reasons import (
     Reasons,
     changed_verdicts,
     named_concepts,
+    paired,
     shortcuts,
-    side_by_side,
 )
 from corex.differences.words import difference_lines
 from corex.paths import PathLike
@@ -63,9 +63,9 @@ def diff(a: Run | PathLike, b: Run | PathLike, *, store: PathLike | None = None)
             side: [name for name in concepts if name not in own.shared_names]
             for side, concepts, own in zip("ab", named, reasons, strict=True)
         },
-        "rules": side_by_side(*rules),
-        "concepts": side_by_side(*(own.concepts for own in reasons)),
-        "relations": side_by_side(*(own.relations for own in reasons)),
+        "rules": paired(*rules),
+        "concepts": paired(*(own.concepts for own in reasons)),
+        "relations": paired(*(own.relations for own in reasons)),
         "verdicts": changed_verdicts(*reasons) if comparable and verified else None,
         "shortcuts": shortcuts(*reasons) if verified else None,
         "images": _images(first, second, shared, comparable),

@@ -81,7 +81,7 @@ def _serialized(literal: Literal) -> bytes:
     return literal.SerializeToString()
 
 
-def side_by_side(a: Mapping[Any, Item], b: Mapping[Any, Item]) -> Document:
+def paired(a: Mapping[Any, Item], b: Mapping[Any, Item]) -> Document:
     return {
         "both": [{"a": own, "b": b[key]} for key, own in a.items() if key in b],
         "only_a": [own for key, own in a.items() if key not in b],
@@ -95,7 +95,7 @@ def changed_verdicts(a: Reasons, b: Reasons) -> list[Document]:
             side: {"claim": claim(document(own)), "verdict": own.verdict}
             for side, own in pair.items()
         }
-        for pair in side_by_side(a.checks, b.checks)["both"]
+        for pair in paired(a.checks, b.checks)["both"]
         if pair["a"].verdict != pair["b"].verdict
     ]
 
@@ -107,7 +107,7 @@ def shortcuts(a: Reasons, b: Reasons) -> Document:
     for number, own in enumerate(b.shortcuts, len(first)):
         same = (k for k, x in first.items() if k not in second and a.suspects(x) & b.suspects(own))
         second[next(same, number)] = own
-    return side_by_side(*({k: _described(x) for k, x in own.items()} for own in (first, second)))
+    return paired(*({k: _described(x) for k, x in own.items()} for own in (first, second)))
 
 
 def _described(shortcut: Shortcut) -> Document:

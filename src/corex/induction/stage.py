@@ -69,7 +69,6 @@ def check_learner(request: CheckLearnerRequest, store: Store) -> CheckLearnerRes
     return CheckLearnerResponse()
 
 
-# A search that was cut short may get further next time.
 def induce(request: InduceRequest, store: Store) -> InduceResponse:
     deadline = time.monotonic() + request.settings.time_limit_seconds
     examples = Examples.load(store, request.examples)

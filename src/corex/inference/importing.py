@@ -8,8 +8,9 @@ from torch import nn
 from corex.errors import InputError, summary
 from corex.models.cache import plain_torch
 from corex.models.checkpoints import Checkpoint, load_weights
+from corex.models.given import LIBRARIES, ModelOptions
 from corex.models.graph import HEADER, Network
-from corex.models.loading import ModelOptions, load_network
+from corex.models.loading import load_network
 from corex.models.remembering import described
 from corex.models.vetting import check_size, read_network
 from corex.store import Store
@@ -59,7 +60,7 @@ def _module(architecture: str, checkpoint: Checkpoint) -> nn.Module:
         load_weights(module, checkpoint)
         return module
     library, _, name = architecture.partition(":")
-    if library not in ("timm", "torchvision"):
+    if library not in LIBRARIES:
         own = "".join(f"{name}, " for name in sorted(registered.names))
         raise InputError(
             f"This server has no architecture {architecture!r}. Give {own}timm:NAME or "
@@ -67,4 +68,4 @@ def _module(architecture: str, checkpoint: Checkpoint) -> nn.Module:
         )
     from corex.models import zoo  # importing these libraries takes seconds
 
-    return zoo.LIBRARIES[library](name, checkpoint)
+    return zoo.LOADERS[library](name, checkpoint)

@@ -242,11 +242,11 @@ class Network:
         return values
 
     def _evaluate(self, node: Node, values: Values) -> torch.Tensor:
-        convolve = self._convolvers.get(node.name)
+        convolve = self.convolvers.get(node.name)
         return convolve(values[node.inputs[0]]) if convolve else node.evaluate(values)
 
     @cached_property
-    def _convolvers(self) -> dict[str, Callable[[torch.Tensor], torch.Tensor]]:
+    def convolvers(self) -> dict[str, Callable[[torch.Tensor], torch.Tensor]]:
         return {
             node.name: convolver(
                 self.weight(node, "weight"),

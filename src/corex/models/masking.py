@@ -54,7 +54,7 @@ class Variants:
         self.above = list(map(_batchable, self.above))
         largest = max((math.prod(node.shape) for node in self.above), default=1)
         self.at_once = max(NUMBERS_AT_ONCE // (4 * largest), 1)
-        self.images_at_once = self.at_once // self.count
+        self.images_at_once = self.at_once // max(self.count, 1)
 
     @torch.inference_mode()
     def __call__(self, image: torch.Tensor) -> torch.Tensor:
@@ -102,7 +102,9 @@ def _scaled(network: Network, factors: dict[str, torch.Tensor]) -> Network:
             read = {"self": f"{name}_shift", "tensor1": node.name, "tensor2": _factor(node.name)}
             arguments = {key: reference(value) for key, value in read.items()}
             nodes[name] = Node(name, "addcmul.default", arguments, [node.name], node.shape)
-    return replace(network, nodes=nodes, weights=weights)
+    scaled = replace(network, nodes=nodes, weights=weights)
+    scaled.convolvers = network.convolvers
+    return scaled
 
 
 def _reading(node: Node, masked_nodes: Collection[str]) -> Node:

@@ -38,14 +38,16 @@ def side_by_side(
     workers = min(cores, len(items), MAX_NEURONS // neurons, at_most)
     if workers < 2 or neurons < MIN_NEURONS or network.device.type != "cpu":
         return collected(map(function, items))
-    pool = ThreadPoolExecutor(workers, initializer=_keep_to, initargs=(cores // workers,))
+    pool = ThreadPoolExecutor(workers, initializer=_keep_to, initargs=(cores // workers, cores))
     try:
         return collected(pool.map(function, items))
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)  # the number that was set last goes to each new thread
 
 
-def _keep_to(cores: int) -> None:
-    torch.get_num_threads()  # a thread's first call would undo a number that it had set before
-    torch.set_num_threads(cores)
+def _keep_to(own: int, usual: int) -> None:
+    """On its first call, torch gives a thread the number that any thread has set last."""
+    torch.get_num_threads()
+    torch.set_num_threads(own)
+    with ThreadPoolExecutor(1) as other:
+        other.submit(torch.set_num_threads, usual)

@@ -26,7 +26,7 @@ def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
     if source in LIBRARIES:
         from corex.models import zoo  # importing these libraries takes seconds
 
-        return zoo.LIBRARIES[source](name, checkpoint)
+        return zoo.LOADERS[source](name, checkpoint)
     if not source.endswith(".py"):
         raise InputError(
             f"{os.fspath(model)!r} is no model. Give timm:NAME, torchvision:NAME, a folder from "

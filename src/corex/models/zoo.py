@@ -72,7 +72,7 @@ def torchvision_model(name: str, weights: Checkpoint | None) -> nn.Module:
     return model
 
 
-LIBRARIES = {"timm": timm_model, "torchvision": torchvision_model}
+LOADERS = {"timm": timm_model, "torchvision": torchvision_model}
 
 
 def repository(library: str, name: str) -> str:
