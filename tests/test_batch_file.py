@@ -127,6 +127,7 @@ def test_numbers_are_decimal_in_any_editor(read, encoding):
 
 BOMB = "x-0: &a0 [x]\n" + "".join(f"x-{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
 MANY = ", ".join(f"{{seed: {n}}}" for n in range(1001))
+STRICT = f"common: {{forbid: {'c1 ' * 2001}}}\nsettings: {[{'seed': n} for n in range(100)]}"
 
 
 @pytest.mark.parametrize(
@@ -174,6 +175,7 @@ MANY = ", ".join(f"{{seed: {n}}}" for n in range(1001))
         pytest.param(BOMB, "more than 50,000 values", id="bomb"),
         pytest.param("x-a: " + "[" * 20 + "]" * 20, "nested too deeply", id="deep"),
         pytest.param(f"settings: [{MANY}]", "more than 1,000 runs", id="many"),
+        pytest.param(STRICT, "more than 200,000 things", id="strict"),
     ],
 )
 def test_a_mistake_gets_one_message_with_its_place(read, more, message):

@@ -48,11 +48,13 @@ def deployment(tmp_path_factory, minio, temporal, slim_python):
 
 @pytest.fixture(scope="session")
 def with_architecture(tmp_path_factory):
-    """The settings of a server whose operator has installed the architecture "red"."""
+    """The settings of a server whose operator has installed the architectures "red" and "stops"."""
     plugin = tmp_path_factory.mktemp("site") / "toys-1.dist-info"
     plugin.mkdir()
     (plugin / "METADATA").write_text("Name: toys\nVersion: 1\n")
-    (plugin / "entry_points.txt").write_text("[corex.architectures]\nred = tests.toys:RedDetector")
+    (plugin / "entry_points.txt").write_text(
+        "[corex.architectures]\nred = tests.toys:RedDetector\nstops = sys:exit"
+    )
     return {"PYTHONPATH": f"{plugin.parent}:{cluster.ROOT}"}
 
 

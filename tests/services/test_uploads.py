@@ -237,6 +237,15 @@ def test_an_operators_architecture_takes_weights(client, squares, red_run):
     assert client.wait(job.id).report == corex.Run.load(red_run).report
 
 
+def test_a_stage_that_ends_in_no_exception_is_still_answered(client, gateway):
+    """As when safetensors panics for want of memory."""
+    weights = safetensors.torch.save(toys.RedDetector().state_dict())
+    with pytest.raises(errors.CorexError, match="failed with SystemExit"):
+        client.upload_model(weights, "stops")
+    assert gateway.records(method="ImportModel")[-1]["outcome"] == "INTERNAL"
+    assert client.upload_model(weights, "red", size=32).logit_count == 2
+
+
 @pytest.mark.parametrize("library", ["timm", "torchvision"])
 def test_a_library_architecture_gives_the_network_that_explain_traces(
     library, client, squares, tmp_path
@@ -278,7 +287,7 @@ def test_no_upload_makes_a_server_run_read_or_fetch_anything(client, http, netwo
         (saved.getvalue(), "red", "never unpickles"),
         (b"", "timm:resnet18", "no file of safetensors"),
         (weights[:-9], "red", "no complete file"),
-        (weights, f"{code}:build", "has no architecture .* Give red, timm"),
+        (weights, f"{code}:build", "has no architecture .* Give red, stops, timm"),
         (weights, "tests.toys:RedDetector", "has no architecture"),
         (weights, f"timm:local-dir:{tmp_path}", "timm has no model"),
         (weights, "timm:resnet18.a/../b", "timm has no model"),
@@ -303,5 +312,15 @@ def test_no_upload_makes_a_server_run_read_or_fetch_anything(client, http, netwo
     with pytest.raises(errors.InputError, match="own preprocessing"):
         client.upload_model(network(), size=64)
     assert "no form" in error_of(http.post("/v1/models", files={"weights": weights}))[1]
+
+
+def test_the_limit_on_an_upload_is_on_its_content(client, gateway, http):
+    full = bytes(50_000_000)
+    assert client.upload_table(full, "full").bytes == len(full)
+    with pytest.raises(errors.InputError, match="no file of safetensors"):
+        client.upload_model(full, name="full")
+    assert "no zip" in error_of(http.post("/v1/datasets", content=full, headers=ZIP))[1]
     with pytest.raises(errors.LimitError, match="50,000,000"):
-        client.upload_model(bytes(50_000_001))
+        client.upload_model(full + b"x")
+    with refused("OUT_OF_RANGE", "50,000,000"):
+        Stub(gateway)("UploadModel", [{"chunk": bytes(10**6)}] * 50 + [{"chunk": b"x"}])

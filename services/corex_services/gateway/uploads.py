@@ -164,7 +164,7 @@ class Uploads:
     async def _limited(self, pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
         total = 0
         async for piece in unhurried(pieces):
-            total += piece.ByteSize()
+            total += _content_bytes(piece)
             check_limit(total, self.limits.upload_bytes, "bytes in one upload")
             yield piece
 
@@ -178,6 +178,13 @@ class Uploads:
             )
         mlp = Mlp.from_bytes(data) if is_mlp(data) else None
         return self.store.put(data), mlp
+
+
+def _content_bytes(piece: Piece) -> int:
+    """Without the message around them, so that a file of the limit's very size is taken."""
+    if isinstance(piece, api.UploadDatasetRequest):
+        return len(piece.zip) + len(piece.file.chunk)
+    return len(piece.chunk)
 
 
 async def _added(catalog: Catalog[Record], record: Record, content: Artifact) -> Record:

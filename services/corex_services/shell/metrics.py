@@ -33,10 +33,10 @@ def observed(service: str, method: str, **more: str) -> Iterator[None]:
     with logs.fields(service=service, method=method, **more) as fields:
         try:
             yield
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, GeneratorExit):
             outcome = StoppedError.reason
             raise
-        except Exception as error:
+        except BaseException as error:  # after a panic in Rust, gRPC would never answer
             shown = public(error)
             outcome, problem = shown.reason, {"error": failure(shown).message}
             raise shown from None

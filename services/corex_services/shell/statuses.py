@@ -42,7 +42,7 @@ STATUSES: dict[str, Status] = {
 }
 
 
-def public(error: Exception) -> CorexError:
+def public(error: BaseException) -> CorexError:
     """What a caller may know of an error. The rest goes into the log."""
     if isinstance(error, CorexError):
         return error

@@ -9,12 +9,13 @@ from corex.batches.columns import check_threshold
 from corex.errors import InputError, LimitError
 from corex.names import checked_name
 from corex.output import folder_names
-from corex.settings import Settings, arities, check_constraints, check_one_holdout, whole
+from corex.settings import Settings, arities, check_constraints, check_one_holdout, listed, whole
 from corex.v1.batch_pb2 import RunLabel
 from corex.v1.gateway_pb2 import Batching, CreateJobRequest, ExplainOptions
 from corex.v1.job_pb2 import JobSettings
 
 MAX_RUNS = 1000  # at about ten events a run, far below Temporal's limit on a history
+MAX_CONSTRAINTS = 200_000  # over all runs, since each run's are read on their own
 AT_ONCE, MAX_AT_ONCE = 4, 32
 MAX_CLASS_LENGTH = 200
 DEFAULT = "default"
@@ -38,6 +39,7 @@ def cells_of(batch: Batching) -> list[Cell]:
     cells = _without(batch.exclude, list(itertools.starmap(_cell, _combinations(batch))))
     if not cells:
         raise InputError("The exclusions leave no run. Exclude less.")
+    _check_constraint_count(cells)
     for cell in cells:
         try:
             settings_of(cell.request)
@@ -142,6 +144,16 @@ def _without(exclusions: Iterable[RunLabel], cells: list[Cell]) -> list[Cell]:
             raise InputError(f"The exclusion of {given} fits no run. Check its names.")
         excluded |= fitting
     return [cell for number, cell in enumerate(cells) if number not in excluded]
+
+
+def _check_constraint_count(cells: Iterable[Cell]) -> None:
+    options = (cell.request.options for cell in cells)
+    counts = (len(listed([*own.forbid, *own.require, *own.mask])) for own in options)
+    if any(total > MAX_CONSTRAINTS for total in itertools.accumulate(counts)):
+        raise LimitError(
+            f"Together, the runs forbid, require and mask more than {MAX_CONSTRAINTS:,} things. "
+            "Divide them into several batches."
+        )
 
 
 def _check_names(noun: str, names: Iterable[str]) -> None:
