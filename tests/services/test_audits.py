@@ -15,6 +15,8 @@ from tests.services.calls import Stub, refused
 from tests.test_questions import first
 from tests.test_ratings import form, rows_for
 
+JOB = {"target": "yes", "sample": 5}
+
 
 @pytest.fixture
 def model():
@@ -30,7 +32,7 @@ def start(client, model, votes):
         load_network(model, ModelOptions(size=32)).to_bytes(), name="Vote"
     )
     ids = network.id, client.upload_dataset(votes).id
-    return lambda **options: client.finish(client.create_job(*ids, target="yes", **options).id)
+    return lambda **options: client.finish(client.create_job(*ids, **JOB, **options).id)
 
 
 def same_run(one, other):
@@ -42,7 +44,7 @@ def same_run(one, other):
 def test_a_server_answers_as_the_library_does(client, start, model, votes, tmp_path):
     (tmp_path / "d.pl").write_text("highest(I, A) :- has_a(I, A), \\+ above_of(I, _, A).")
     options = {"layer": ["features", "later"], "mask": "later:c3", "language": "de"}
-    job, local = start(**options).id, corex.explain(model, votes, target="yes", **options)
+    job, local = start(**options).id, corex.explain(model, votes, **JOB, **options)
     same_run(client.wait(job), local)
 
     wishes = {"require": "highest", "domain": tmp_path / "d.pl", "learner": "probabilistic"}
@@ -84,8 +86,10 @@ def test_names_rewrite_a_job_and_reach_later_ones(client, start, votes):
 
 def test_a_run_from_a_server_has_the_names_of_this_machine(gateway, model, votes, monkeypatch):
     monkeypatch.setenv("COREX_TOKEN", cluster.TOKEN)
-    corex.name_concepts(corex.explain(model, votes, target="yes"), {"c0": "red"})
-    classes = corex.explain_classes(model, votes, targets=["yes", "no"], server=gateway.url)
+    corex.name_concepts(corex.explain(model, votes, **JOB), {"c0": "red"})
+    classes = corex.explain_classes(
+        model, votes, targets=["yes", "no"], server=gateway.url, sample=5
+    )
     assert classes.runs["yes"].rules[0]["text"] == "yes, if red (c0) is present."
     assert classes.runs["no"].result["contrast"] == "not no"
 

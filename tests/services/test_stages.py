@@ -114,7 +114,7 @@ def test_bad_requests_name_their_cause(call, artifacts, shard, network):
         ("FindConcepts", good | {"settings": {"engine": "os"}}, "Give one of native"),
         ("Decode", {"preprocessing": FRAME | {"width": 10**6}}, "sides of 4 to 1024"),
         ("Relate", {"concepts": good["frames"], "settings": {"sets": ["near"]}}, "alignment"),
-        ("Induce", {"settings": {"learner": "eval"}}, "Give one of native"),
+        ("Induce", {"settings": {"learner": "eval"}}, "'eval' is unknown"),
         ("Evaluate", {"theory": {"rules": [rule]}}, "rule 1 does not fit"),
     ]:
         with refused("INVALID_ARGUMENT", message):

@@ -6,6 +6,7 @@ import socket
 import threading
 import zipfile
 
+import psutil
 import pytest
 import safetensors.torch
 import torch
@@ -235,6 +236,16 @@ def test_an_operators_architecture_takes_weights(client, squares, red_run):
         model.id, client.upload_dataset(squares).id, target="red", contrast="plain"
     )
     assert client.wait(job.id).report == corex.Run.load(red_run).report
+
+
+def test_a_refused_model_leaves_memory_at_once(client, gateway):
+    weights = safetensors.torch.save({"w": torch.zeros(12_000_000)})
+    server, resident = psutil.Process(gateway.process.pid), []
+    for _ in range(4):
+        with pytest.raises(errors.InputError, match="bare weights"):
+            client.upload_model(weights)
+        resident.append(server.memory_info().rss)
+    assert max(resident) - resident[0] < 2 * len(weights)
 
 
 def test_a_stage_that_ends_in_no_exception_is_still_answered(client, gateway):

@@ -169,13 +169,15 @@ class Uploads:
             yield piece
 
     def _store_weights(self, file: Path) -> tuple[Artifact, Mlp | None]:
-        data = file.read_bytes()
-        if data[8:9] != b"{":  # after the length of its header, which is JSON
+        with file.open("rb") as stream:
+            start, size = stream.read(9), file.stat().st_size
+        if start[8:] != b"{":  # after the length of its header, which is JSON
             raise InputError(
-                f"The upload of {len(data):,} bytes is no file of safetensors, and a server never "
+                f"The upload of {size:,} bytes is no file of safetensors, and a server never "
                 "unpickles. Save the weights with safetensors.torch.save_model and send the file "
                 "unchanged (curl --data-binary @FILE), or use `corex explain --server`."
             )
+        data = file.read_bytes()
         mlp = Mlp.from_bytes(data) if is_mlp(data) else None
         return self.store.put(data), mlp
 

@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import pkgutil
 import threading
+import traceback
 from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -111,8 +112,19 @@ class StageServices:
             LOOKUPS.labels(cache, "hit" if hit else "miss").inc()
 
         advance(0)
-        with watching(Watcher(advance, looked_up)):
-            return self.host.run(stage, request)
+        try:
+            with watching(Watcher(advance, looked_up)):
+                return self.host.run(stage, request)
+        except BaseException as error:
+            _free_frames(error)
+            raise
+
+
+def _free_frames(error: BaseException | None) -> None:
+    """An error lives until the next full collection, and its frames may hold a whole model."""
+    while error:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__
 
 
 def _then(release: Callable[[], object]) -> Callable[[asyncio.Future], None]:
