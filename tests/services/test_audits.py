@@ -135,7 +135,11 @@ def test_the_same_over_grpc(gateway, client, start, votes):
         rpc("GetJob", id=f"{request.request_id}-1")
     jobs = rpc("CreateClassJobs", job=request, targets=["yes", "no"]).jobs
     repeated = client.create_class_jobs(
-        request.model, request.dataset, targets=["yes", "no"], request_id=request.request_id
+        request.model,
+        request.dataset,
+        targets=["yes", "no"],
+        request_id=request.request_id,
+        sample=5,
     )
     assert [own.create_time for own in jobs] == [own.create_time for own in repeated]
     assert [client.wait(own.id).result["contrast"] for own in jobs] == ["not yes", "not no"]
