@@ -15,7 +15,6 @@ from corex.batching.inputs import Inputs, reason
 from corex.decision import parse_decision
 from corex.errors import InputError
 from corex.local import Here, LocalRunner, finish
-from corex.models.cache import resolve_device
 from corex.names import take_up_names
 from corex.paths import PathLike
 from corex.store import FORMAT, digest
@@ -27,7 +26,6 @@ from corex.v1.job_pb2 import JobSettings
 def batch_here(
     inputs: Inputs, folder: BatchFolder, store: PathLike | None, device: str
 ) -> dict[str, Any]:
-    resolve_device(device)
     here = Here(store, device, inputs.bars)
     runs = _LocalRuns(inputs, folder, here)
     folder.begin()
