@@ -8,24 +8,22 @@ from functools import partial
 import numpy as np
 import shapely
 import torch
-import torchvision
 
 import corex
 from benchmarks.common import median_seconds, photos, timed
 from corex.crp import regions
 from corex.crp.native import NativeEngine
 from corex.images.decoding import read_frame
-from corex.models.cache import plain_torch, resolve_device
+from corex.models.cache import plain_torch
 from corex.models.given import ModelOptions
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import load_network
 from corex.models.parallel import side_by_side
 from corex.models.sources import load_module
 from tests.oracle import worst_error, zennit_heatmaps
-from tests.toys import randomised
 
 CONCEPTS, FRAME = 50, (224, 224)
-BATCH_SIZES = {"cpu": (1, 2, 5, 10), "cuda": (5, 10, 25, 50)}
+BATCH_SIZES = (1, 2, 5, 10)
 MODELS = ("vgg16", "resnet50")
 PHOTOS = [
     ("ants_bees", "bee", 309),
@@ -66,10 +64,7 @@ class Subject:
 
     def each(self, way, some, at_most=None):
         at_most = at_most or self.engine.images_at_once
-        results = side_by_side(way, some, self.network, at_most=at_most)
-        if self.network.device.type == "cuda":
-            torch.cuda.synchronize()
-        return results
+        return side_by_side(way, some, self.network, at_most=at_most)
 
     def zennit(self, photo, batch_size=1, count=None):
         channels = photo.channels[:count].tolist()
@@ -79,7 +74,7 @@ class Subject:
 
     def fastest_zennit(self, some):
         """The batch size, and the photos at once, that are best on a part of the work."""
-        sizes, cores = BATCH_SIZES[self.network.device.type], torch.get_num_threads()
+        sizes, cores = BATCH_SIZES, torch.get_num_threads()
         self.zennit(some[0], count=1)
 
         def seconds(choice):
@@ -124,9 +119,6 @@ def compare(name, subject):
     print(
         f"{name}\n  zennit-crp, batch size {size}, {at_once} at once: {seconds / len(some):.2f} s"
     )
-    if subject.network.device.type == "cuda":
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=True):  # as by torch's defaults
-            print(f"  zennit-crp with TF32: {median_seconds(3, theirs) / len(some):.4f} s")
 
     for way, at_most in (
         (subject.exact, None),
@@ -155,18 +147,9 @@ def compare(name, subject):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", choices=MODELS)
-    parser.add_argument("--device", type=resolve_device, default="auto")
-    parser.add_argument(
-        "--random-weights", action="store_true", help="For timing on a GPU, which skips no zeros."
-    )
     chosen = parser.parse_args()
     for name in [chosen.model] if chosen.model else MODELS:
-        model = (
-            randomised(torchvision.models.get_model(name))
-            if chosen.random_weights
-            else load_module(f"torchvision:{name}")
-        )
-        compare(name, Subject(model, chosen.device))
+        compare(name, Subject(load_module(f"torchvision:{name}"), torch.device("cpu")))
 
 
 if __name__ == "__main__":

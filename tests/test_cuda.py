@@ -2,50 +2,30 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
-import shapely
 import torch
-import torchvision
-from torch import nn
 
 import corex
 from corex.crp.native import NativeEngine
-from corex.crp.stage import Subject, concepts_in
+from corex.errors import LimitError
 from corex.models.cache import NetworkCache, keep_full_precision, plain_torch
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import ModelOptions, load_network
 from corex.models.masking import Variants
-from corex.settings import Settings
 from corex.store import open_store
-from corex.v1.common_pb2 import Decision, Mask
+from corex.v1.common_pb2 import Mask
 from tests import toys
 from tests.oracle import worst_error
-from tests.test_families import FAMILIES, built
 from tests.test_heatmaps import branching
-from tests.toys import Custom, noise, randomised, small_cnn
+from tests.test_image_batches import MODELS, assert_same_concepts, found_on
+from tests.toys import noise, small_cnn
 
 pytestmark = [
     pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"),
     pytest.mark.filterwarnings("ignore:Using padding='same'"),
 ]
+ROUNDED = 3e-3  # relative L1, with TensorFloat-32 on the way down
 IMAGES = noise(4, 1, 3, 32, 48)
-FRAMES = np.random.default_rng(0).integers(0, 256, (4, 32, 48, 3), dtype=np.uint8)
-DECISION = Decision(target={"index": 1}, contrast={"index": 0})
-
-
-def indexing(index):
-    stem = nn.Sequential(nn.Conv2d(3, 4, 3, 2, 2, 2), nn.ReLU(), nn.Conv2d(4, 8, (3, 2), 3))
-    forward = lambda m, x: m.fc(m.stem(x).relu().mean((2, 3))[:, index])  # noqa: E731
-    return randomised(Custom(forward, stem=stem, fc=nn.Linear(4, 2)))
-
-
-MODELS = {name: lambda name=name: built(name) for name in FAMILIES} | {
-    "resnet": lambda: randomised(torchvision.models.resnet18()),
-    "branching": branching,
-    "index": lambda: indexing([0, 2, 5, 7]),
-    "boolean index": lambda: indexing(torch.arange(8) % 2 == 0),
-}
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -63,7 +43,7 @@ def test_exact_and_fast_maps_agree(network):
         for device in ("cuda", "cpu")
     )
     channels = expected.relevance.abs().topk(4).indices
-    assert worst_error(ours.heatmaps(channels.cuda()).cpu(), expected.heatmaps(channels)) < 1e-3
+    assert worst_error(ours.heatmaps(channels.cuda()).cpu(), expected.heatmaps(channels)) < ROUNDED
     fast = ours.fast_heatmaps(channels.cuda(), (8, 12)).cpu()
     assert worst_error(fast, expected.fast_heatmaps(channels, (8, 12))) < 1e-2
 
@@ -82,20 +62,7 @@ def test_heatmaps_stay_on_the_device_of_the_batch(options):
     options = options | {"target": 1, "concepts": range(40)}
     on_gpu = corex.heatmaps(branching().cuda(), IMAGES[:, 0].cuda(), **options)
     assert on_gpu.is_cuda
-    assert worst_error(on_gpu.cpu(), corex.heatmaps(branching(), IMAGES[:, 0], **options)) < 1e-3
-
-
-def found_on(networks, network, regions):
-    settings = Settings(regions=regions, concepts=4).message().concepts
-    subject = Subject(networks.store.put(network.to_bytes()), [Mask(channels=[1])], settings)
-    return concepts_in(FRAMES, subject, DECISION, networks)
-
-
-def assert_same_concepts(ours, expected):
-    assert np.allclose(ours[1], expected[1], rtol=1e-3, atol=1e-4)
-    assert ours[0].channel.tolist() == expected[0].channel.tolist()
-    apart = shapely.area(shapely.symmetric_difference(ours[0].regions, expected[0].regions))
-    assert apart.sum() <= 0.01 * shapely.area(expected[0].regions).sum()
+    assert worst_error(on_gpu.cpu(), corex.heatmaps(branching(), IMAGES[:, 0], **options)) < ROUNDED
 
 
 @pytest.mark.parametrize("regions", ["exact", "fast"])
@@ -142,3 +109,34 @@ def test_a_whole_job_and_its_audits_agree(votes, tmp_path):
 
     on_gpu, on_cpu = (results(device=name, store=tmp_path / name) for name in ("cuda", "cpu"))
     assert on_gpu == on_cpu
+
+
+def test_the_callers_tensor_float_switch_changes_nothing():
+    def maps():
+        return corex.heatmaps(MODELS["resnet"](), IMAGES[:, 0].cuda(), target=1, concepts=[0, 1])
+
+    expected = maps()
+    torch.set_float32_matmul_precision("high")
+    try:
+        assert worst_error(maps(), expected) < 1e-5
+    finally:
+        torch.set_float32_matmul_precision("highest")
+
+
+def test_a_full_gpu_gets_smaller_batches_and_at_last_a_clear_error():
+    model, images = MODELS["resnet"](), noise(16, 3, 224, 224)
+
+    def maps_within(megabytes):
+        torch.cuda.empty_cache()
+        allowed = torch.cuda.memory_reserved() + megabytes * 2**20
+        torch.cuda.set_per_process_memory_fraction(min(allowed / torch.cuda.mem_get_info()[1], 1.0))
+        try:
+            return corex.heatmaps(model, images, target=1, concepts=range(32), device="cuda")
+        finally:
+            torch.cuda.set_per_process_memory_fraction(1.0)
+
+    expected, before = maps_within(8000), torch.cuda.memory_stats()["num_ooms"]
+    assert worst_error(maps_within(300), expected) < ROUNDED
+    assert torch.cuda.memory_stats()["num_ooms"] > before
+    with pytest.raises(LimitError, match="too little free memory"):
+        maps_within(1)

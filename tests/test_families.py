@@ -168,9 +168,7 @@ def one_step(network, node, rule):
     shares = []
     for name in node.inputs:
         own = [step for step in steps if step.lower == name]
-        vector = DenseFlow(own, torch.arange(size), {node.name: size}).down(
-            flatten(relevance)[None]
-        )
+        vector = DenseFlow(own, torch.arange(size), size).down(flatten(relevance)[None])
         shares.append(unflatten(vector, values[name].shape))
     return shares, relevance, values
 

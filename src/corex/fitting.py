@@ -21,7 +21,7 @@ from corex.models.graph import Network
 from corex.models.head import HEADS, batches, pooling, train_classifier, with_head
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import load_network
-from corex.models.parallel import side_by_side
+from corex.models.parallel import in_batches
 from corex.output import HEAD, check_folder, write_folder
 from corex.paths import PathLike
 from corex.progress import Progress
@@ -142,11 +142,11 @@ def _extract(
     """Fill in one row of `features` per image."""
     shard_of = np.array([image.shard for image in dataset.images])
 
-    def pooled(frame: np.ndarray) -> np.ndarray:
-        return pool(trunk(trunk.normalise(frame)))[0].cpu().numpy()
+    def pooled(frames: np.ndarray) -> list[np.ndarray]:
+        return list(pool(trunk(trunk.normalise(frames))).cpu().numpy())
 
     with progress.stage("features", len(features)) as bar, watching(Watcher(bar.update)):
         for shard, artifact in enumerate(dataset.shards):
             own = np.flatnonzero(shard_of == shard)
             frames = load_frames(store, artifact)[[dataset.images[index].row for index in own]]
-            features[own] = side_by_side(pooled, frames, trunk)
+            features[own] = in_batches(pooled, frames, trunk)

@@ -14,6 +14,7 @@ from corex.models.cache import plain_torch, resolve_device
 from corex.models.given import Model, ModelOptions, Size
 from corex.models.layers import default_layer, layer_node
 from corex.models.loading import network_for_shape
+from corex.models.parallel import batch_size, shrinking
 from corex.paths import PathLike
 from corex.settings import Settings
 from corex.store import FORMAT
@@ -63,6 +64,14 @@ def heatmaps(
     start = torch.from_numpy(direction(decision, network.logit_count)).to(network.device)
     chosen = torch.tensor(channels, device=network.device)
     maps = batch.new_empty(len(batch), len(channels), *batch.shape[2:], dtype=torch.float32)
-    for index, image in enumerate(batch.detach().float() if channels else []):
-        maps[index] = relevance.attribute(image[None].to(network.device), start).heatmaps(chosen)
+
+    def draw(numbers: torch.Tensor) -> None:
+        images = batch[numbers].detach().to(network.device, torch.float32)
+        first = torch.arange(len(images), device=network.device)[:, None] * node.shape[1]
+        drawn = relevance.attribute(images, start).heatmaps((first + chosen).flatten())
+        maps[numbers] = drawn.unflatten(0, (len(images), -1)).to(maps.device)
+
+    size = min(batch_size(network), relevance.images_at_once)
+    for numbers in torch.arange(len(batch)).split(size) if maps.numel() else []:
+        shrinking(draw, numbers)
     return maps

@@ -119,7 +119,7 @@ FIND_CONCEPTS = Stage(
     crp_pb2.FindConceptsResponse,
     "concepts",
     "corex.crp.stage:find_concepts",
-    version=4,
+    version=5,
     uses_networks=True,
     sharded=True,
 )

@@ -1,12 +1,13 @@
-"""One image's steps between two nodes, and running them with plain tensor operations."""
+"""A batch's steps between two nodes, and running them with plain tensor operations."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import torch
 
-from corex.crp.operators import Operator
+from corex.crp.operators import Convolution, Operator
 from corex.crp.rules import Composite, Step, rule_for
 from corex.models.graph import Network, Values
 
@@ -73,15 +74,41 @@ def transfers(steps: list[Step], downward: bool) -> list[Transfer]:
     return ordered
 
 
-class DenseFlow:
-    """The linear map between some `neurons` at a path's top and all neurons at its bottom."""
+class _Scaled(NamedTuple):
+    """Vectors, and a factor that waits for the next one. A pass costs as much as a convolution."""
 
-    def __init__(self, steps: list[Step], neurons: torch.Tensor, sizes: Mapping[str, int]) -> None:
-        self.steps, self.neurons, self.sizes = [own.divided() for own in steps], neurons, sizes
+    vectors: torch.Tensor
+    factor: torch.Tensor | None = None
+
+    def times(self, factor: torch.Tensor | None) -> "_Scaled":
+        return _Scaled(self.vectors, _product(self.factor, factor))
+
+    def value(self) -> torch.Tensor:
+        return self.vectors if self.factor is None else _times(self.vectors, self.factor)
+
+    def plus(self, other: "_Scaled") -> "_Scaled":
+        first, second = (other, self) if other.factor is None else (self, other)
+        if second.factor is None:
+            return _Scaled(first.vectors + second.vectors)
+        a, b = (own.reshape(-1, len(second.factor)) for own in (first.value(), second.vectors))
+        return _Scaled(a.addcmul(b, second.factor).view(self.vectors.shape))
+
+
+class DenseFlow:
+    """The linear map between some `neurons` at a path's top and all neurons at its bottom.
+
+    If `rounded`, the way down may use a GPU's tensor cores.
+    """
+
+    def __init__(
+        self, steps: list[Step], neurons: torch.Tensor, top_size: int, rounded: bool = False
+    ) -> None:
+        self.steps, self.neurons = [own.divided() for own in steps], neurons
+        self.top_size, self.rounded = top_size, rounded
 
     def down(self, relevance: torch.Tensor) -> torch.Tensor:
         """[count, top neurons] to [count, bottom neurons]."""
-        start = relevance.new_zeros(len(relevance), self.sizes[self.steps[0].upper])
+        start = relevance.new_zeros(len(relevance), self.top_size)
         start[:, self.neurons] = relevance
         return self._run(transfers(self.steps, downward=True), start)
 
@@ -89,21 +116,32 @@ class DenseFlow:
         """The transpose: each top neuron's sum of the functions, over where its relevance lands."""
         return self._run(transfers(self.steps, downward=False), functions)[:, self.neurons]
 
-    @staticmethod
-    def _run(ordered: list[Transfer], start: torch.Tensor) -> torch.Tensor:
-        state = {ordered[0].source: start}
+    def _run(self, ordered: list[Transfer], start: torch.Tensor) -> torch.Tensor:
+        state = {ordered[0].source: _Scaled(start)}
         for transfer in ordered:
-            vectors = state.pop(transfer.source) if transfer.last_read else state[transfer.source]
-            if transfer.before is not None:
-                vectors = vectors * transfer.before
+            carried = state.pop(transfer.source) if transfer.last_read else state[transfer.source]
+            carried = carried.times(transfer.before)
             if operator := transfer.operator:
-                vectors = (operator.transpose if transfer.downward else operator.apply)(vectors)
-            if transfer.after is not None:
-                vectors = vectors * transfer.after
+                carried = _Scaled(self._map(operator, transfer.downward)(carried.value()))
+            carried = carried.times(transfer.after)
             earlier = state.get(transfer.target)
-            state[transfer.target] = vectors if earlier is None else earlier + vectors
-        return state[ordered[-1].target]
+            state[transfer.target] = carried if earlier is None else earlier.plus(carried)
+        return state[ordered[-1].target].value()
+
+    def _map(self, operator: Operator, downward: bool) -> Callable[[torch.Tensor], torch.Tensor]:
+        if not downward:
+            return operator.apply
+        if self.rounded and isinstance(operator, Convolution) and not operator.is_depthwise:
+            return operator.rounded_transpose
+        return operator.transpose
 
 
 def _product(first: torch.Tensor | None, second: torch.Tensor | None) -> torch.Tensor | None:
-    return second if first is None else first if second is None else first * second
+    if first is None or second is None:
+        return second if first is None else first
+    return _times(first, second) if len(first) >= len(second) else _times(second, first)
+
+
+def _times(values: torch.Tensor, factor: torch.Tensor) -> torch.Tensor:
+    """The factor may be one image's, for all."""
+    return (values.reshape(-1, len(factor)) * factor).view(values.shape)

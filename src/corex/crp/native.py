@@ -4,13 +4,15 @@ import math
 from functools import reduce
 
 import torch
+from torch.nn import functional
 
 from corex.crp import moments, regions
 from corex.crp.flow import DenseFlow, Path
 from corex.crp.operators import flatten, unflatten
-from corex.crp.rules import composite_named
+from corex.crp.rules import composite_named, z_plus
 from corex.crp.sparse import Buffers, SparseFlow, has_kernels
 from corex.models.graph import INPUT, Network, Node
+from corex.models.parallel import batch_size, shrinking
 
 CONCEPTS_AT_ONCE = 32
 NEURONS_AT_ONCE = 2**27  # of the images that are side by side; each takes some 20 bytes
@@ -26,27 +28,33 @@ class NativeEngine:
         self.head = Path(network, network.output.name, layer.name, rules)
         self.trunk = Path(network, layer.name, INPUT, rules)
         self.sizes = {name: math.prod(node.shape) for name, node in network.nodes.items()}
-        self.images_at_once = NEURONS_AT_ONCE // network.neuron_count
+        self.images_at_once = max(NEURONS_AT_ONCE // network.neuron_count, batch_size(network))
         self.buffers = Buffers() if network.device.type == "cpu" else None
+        # Epsilon's terms cancel, which would magnify the rounding.
+        self.rounded = network.device.type == "cuda" and rules.convolution is z_plus
 
-    def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":
-        return NativeAttribution(self, image, direction)
+    def attribute(self, images: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":
+        return NativeAttribution(self, images, direction)
 
 
 class NativeAttribution:
-    """The relevance of `direction` times the logits, on one image."""
+    """The relevance of `direction` times the logits, on a batch of images.
+
+    Its concepts are numbered through: first one image's channels, then the next one's.
+    """
 
     @torch.inference_mode()
-    def __init__(self, engine: NativeEngine, image: torch.Tensor, direction: torch.Tensor) -> None:
+    def __init__(self, engine: NativeEngine, images: torch.Tensor, direction: torch.Tensor) -> None:
         self.engine = engine
-        self.values = engine.network.run(image)
-        self.shape = list(image.shape)
+        self.values = engine.network.run(images)
+        self.shape = list(images.shape)
         self.logits = flatten(self.values[engine.network.output.name])
-        start = self.logits * direction
+        start = self.logits * direction.repeat(len(images))
         outputs = torch.arange(len(start), device=start.device)
-        head = DenseFlow(engine.head.steps(self.values), outputs, engine.sizes)
-        self.neuron_relevance = head.down(start[None]).view(-1, engine.layer.shape[1])
-        self.relevance = self.neuron_relevance.sum(0)
+        head = DenseFlow(engine.head.steps(self.values), outputs, len(start))
+        # [image, position, channel]
+        self.neuron_relevance = head.down(start[None]).view(len(images), -1, engine.layer.shape[1])
+        self.relevance = self.neuron_relevance.sum(1).flatten()
 
     @torch.inference_mode()
     def even_out(self) -> None:
@@ -55,38 +63,49 @@ class NativeAttribution:
         self.neuron_relevance = regions.evened(self.neuron_relevance, activation)
 
     @torch.inference_mode()
-    def heatmaps(self, channels: torch.Tensor) -> torch.Tensor:
+    def heatmaps(self, concepts: torch.Tensor) -> torch.Tensor:
         """[concepts, height, width], summed over colours."""
-        flow, channel, relevance = self._flow(channels)
-        starts = (relevance * (channel == own[:, None]) for own in channels.split(CONCEPTS_AT_ONCE))
-        # Adding the colours one by one is far faster than `sum` across such short strides.
-        return torch.cat(
-            [reduce(torch.add, unflatten(flow.down(own), self.shape).unbind(1)) for own in starts]
-        )
+        flow, concept, relevance = self._flow(concepts)
+        image_count, _, channel_count = self.neuron_relevance.shape
+        # One concept of each image goes down together, as a row of this table.
+        image = concepts // channel_count
+        row = functional.one_hot(image, image_count).cumsum(0).gather(1, image[:, None])[:, 0] - 1
+        table = concepts.new_full((int(row.max()) + 1, image_count), -1)
+        table[row, image] = concepts
+
+        def down(rows: torch.Tensor) -> torch.Tensor:
+            pixels = flow.down(relevance * (concept == rows[:, concept // channel_count]))
+            # Adding the colours one by one is far faster than `sum` across such short strides.
+            return reduce(torch.add, unflatten(pixels, self.shape).unbind(1))
+
+        maps = [part for rows in table.split(CONCEPTS_AT_ONCE) for part in shrinking(down, rows)]
+        return torch.cat(maps)[row * image_count + image]
 
     @torch.inference_mode()
-    def fast_heatmaps(self, channels: torch.Tensor, grid: tuple[int, int]) -> torch.Tensor:
+    def fast_heatmaps(self, concepts: torch.Tensor, grid: tuple[int, int]) -> torch.Tensor:
         """[concepts, *grid], each up to a positive factor."""
-        flow, channel, relevance = self._flow(channels)
-        sums = flow.up(moments.pixel_functions(self.shape, channels.device))
+        flow, concept, relevance = self._flow(concepts)
+        sums = flow.up(moments.pixel_functions(self.shape, concepts.device))
+        places = torch.empty_like(self.relevance, dtype=torch.long)
+        places[concepts] = torch.arange(len(concepts), device=concepts.device)
         frame = (self.shape[2], self.shape[3])
-        maps = relevance.new_zeros(len(channels), *grid)
-        for index, own in enumerate(channel == channels[:, None]):
-            if own.any():
-                maps[index] = moments.gaussian_map(sums[:, own], relevance[own], frame, grid)
-        return maps
+        return moments.gaussian_maps(
+            sums, relevance, places[concept], (len(concepts), *grid), frame
+        )
 
     def _flow(
-        self, channels: torch.Tensor
+        self, concepts: torch.Tensor
     ) -> tuple[DenseFlow | SparseFlow, torch.Tensor, torch.Tensor]:
-        """The flow from these channels' relevant neurons, and each one's channel and relevance."""
-        engine = self.engine
-        chosen = torch.zeros_like(self.relevance, dtype=torch.bool).index_fill_(0, channels, True)
-        neurons = ((self.neuron_relevance != 0) & chosen).flatten().nonzero()[:, 0]
+        """The flow from these concepts' relevant neurons, and each one's concept and relevance."""
+        engine, relevance = self.engine, self.neuron_relevance
+        image_count, _, channel_count = relevance.shape
+        chosen = torch.zeros_like(self.relevance, dtype=torch.bool).index_fill_(0, concepts, True)
+        neurons = ((relevance != 0) & chosen.view(image_count, 1, -1)).flatten().nonzero()[:, 0]
         steps = engine.trunk.steps(self.values)
         flow = (
-            DenseFlow(steps, neurons, engine.sizes)
-            if engine.buffers is None or not has_kernels(steps)
-            else SparseFlow(steps, neurons, engine.sizes, engine.buffers)
+            SparseFlow(steps, neurons, engine.sizes, engine.buffers)
+            if engine.buffers and image_count == 1 and has_kernels(steps)
+            else DenseFlow(steps, neurons, relevance.numel(), engine.rounded)
         )
-        return flow, neurons % len(chosen), self.neuron_relevance.flatten()[neurons]
+        concept = neurons // relevance[0].numel() * channel_count + neurons % channel_count
+        return flow, concept, relevance.flatten()[neurons]

@@ -1,6 +1,7 @@
 """The linear maps that relevance flows through, each with its transpose.
 
-They act on flat vectors [count, neurons]. A feature map is flattened channels-last.
+They act on flat vectors [count, neurons]. A feature map is flattened channels-last. For a batch, a
+vector holds one image's neurons after the other's.
 """
 
 import math
@@ -17,7 +18,7 @@ from corex.models.packing import convolver
 
 
 def flatten(tensor: torch.Tensor) -> torch.Tensor:
-    """One image's tensor as a vector."""
+    """A node's value as a vector."""
     return (tensor.permute(0, 2, 3, 1) if tensor.ndim == 4 else tensor).reshape(-1)
 
 
@@ -40,13 +41,34 @@ class Convolution:
 
     def apply(self, vectors: torch.Tensor) -> torch.Tensor:
         images = unflatten(vectors, self.input_shape)
-        return flatten(self._convolve(images)).view(len(images), -1)
+        return flatten(self._convolve(images)).view(len(vectors), -1)
 
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
         maps = unflatten(vectors, self.output_shape)
         size = [len(maps), *self.input_shape[1:]]
         images = grad.conv2d_input(size, self.weight, maps, *self._layout)
-        return flatten(images).view(len(maps), -1)
+        return flatten(images).view(len(vectors), -1)
+
+    def rounded_transpose(self, vectors: torch.Tensor) -> torch.Tensor:
+        """On a GPU's tensor cores, with TensorFloat-32 factors. torch's own switch is global."""
+        sides = zip(self.input_shape[2:], self.weight.shape[2:], *self._layout[:3], strict=True)
+        unread = [
+            (side + 2 * padding - dilation * (taps - 1) - 1) % stride
+            for side, taps, stride, padding, dilation in sides
+        ]
+        images = torch.cudnn_convolution_transpose(
+            unflatten(vectors, self.output_shape),
+            self.weight,
+            self.padding,
+            unread,
+            self.stride,
+            self.dilation,
+            self.groups,
+            benchmark=False,
+            deterministic=True,
+            allow_tf32=True,
+        )
+        return flatten(images).view(len(vectors), -1)
 
     @property
     def is_depthwise(self) -> bool:
@@ -91,10 +113,10 @@ class Dense:
     weight: torch.Tensor
 
     def apply(self, vectors: torch.Tensor) -> torch.Tensor:
-        return vectors @ self.weight.T
+        return (vectors.reshape(-1, self.weight.shape[1]) @ self.weight.T).view(len(vectors), -1)
 
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
-        return vectors @ self.weight
+        return (vectors.reshape(-1, len(self.weight)) @ self.weight).view(len(vectors), -1)
 
 
 @dataclass(eq=False)
@@ -113,8 +135,9 @@ class Routing:
         return cls(outputs, inputs, torch.ones(len(inputs), device=inputs.device), shape)
 
     def apply(self, vectors: torch.Tensor) -> torch.Tensor:
-        result = vectors.new_zeros(len(vectors), self.shape[0])
-        return result.index_add_(1, self.outputs, vectors[:, self.inputs] * self.weights)
+        linked = vectors.reshape(-1, self.shape[1])[:, self.inputs].mul_(self.weights)
+        result = vectors.new_zeros(len(linked), self.shape[0])
+        return result.index_add_(1, self.outputs, linked).view(len(vectors), -1)
 
     def transpose(self, vectors: torch.Tensor) -> torch.Tensor:
         return self._transposed.apply(vectors)

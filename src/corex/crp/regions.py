@@ -1,6 +1,7 @@
 """From heatmaps to polygons."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import contourpy
@@ -44,12 +45,12 @@ def without_collapsed(heatmaps: torch.Tensor) -> torch.Tensor:
 
 
 def evened(relevance: torch.Tensor, activation: torch.Tensor) -> torch.Tensor:
-    """Relevance, as [position, channel], if the head weighed each channel one way in all places.
+    """Relevance [..., position, channel], if the head weighed each channel one way in all places.
 
     A head that knows places may count one half of a part for the target, and the other against.
     """
     ways = relevance * activation.sign()
-    return torch.where(ways * ways.sum(0) < 0, -relevance, relevance)
+    return torch.where(ways * ways.sum(-2, keepdim=True) < 0, -relevance, relevance)
 
 
 def find_regions(
@@ -64,12 +65,13 @@ def find_regions(
     mass = agreeing.sum((1, 2))
     opposing = mass - heatmaps.sum((1, 2)) * signs
     sound = (mass > MIN_AGREEING * (mass + opposing)).tolist()  # false for NaN too
-    maps = functional.adaptive_avg_pool2d(agreeing, grid).cpu().numpy()
 
     cell = np.divide(frame, grid)
     blur = max(BLUR * spacing, MIN_BLUR * max(frame)) / cell
-    # Mirroring at the edge would count relevance there twice, and draw regions into the corners.
-    maps = ndimage.gaussian_filter(maps, blur, mode="constant", axes=(1, 2))
+    down, across = (
+        _smoothing(*axis).to(agreeing) for axis in zip(agreeing.shape[1:], grid, blur, strict=True)
+    )
+    maps = (down @ (agreeing @ across.T)).cpu().numpy()
     heat = _shaded(maps, sound)
     maps = np.pad(maps, [(0, 0), (1, 1), (1, 1)], "edge")  # so that outlines can reach the edge
     y, x = (
@@ -82,6 +84,14 @@ def find_regions(
     simple = shapely.simplify(outlines, cell.min() / 8, preserve_topology=False)
     polygons, owners = shapely.get_parts(simple, return_index=True)
     return Located(list(_joined(polygons, owners, len(maps))), heat)
+
+
+@lru_cache(16)
+def _smoothing(pixels: int, cells: int, blur: float) -> torch.Tensor:
+    """The matrix that averages one axis onto the cells, and blurs it."""
+    averaging = functional.adaptive_avg_pool1d(torch.eye(pixels), cells).T.numpy()
+    # Mirroring at the edge would count relevance there twice, and draw regions into the corners.
+    return torch.from_numpy(ndimage.gaussian_filter1d(averaging, blur, axis=0, mode="constant"))
 
 
 def _shaded(maps: np.ndarray, sound: list[bool]) -> np.ndarray:

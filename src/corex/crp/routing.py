@@ -54,18 +54,21 @@ def max_pooled(network: Network, node: Node, values: Values) -> Routing:
     shape = pooled_shape(network, node)
     pixels = node.call(values)[1]
     channel = torch.arange(shape[1], device=network.device).view(1, -1, 1, 1)
-    inputs = flatten(pixels * shape[1] + channel)
+    first = torch.arange(len(pixels), device=network.device).view(-1, 1, 1, 1) * math.prod(shape)
+    inputs = flatten(pixels * shape[1] + (first + channel))
     outputs = torch.arange(len(inputs), device=network.device)
-    return Routing.unweighted(outputs, inputs, (len(inputs), math.prod(shape)))
+    return Routing.unweighted(outputs, inputs, (len(inputs), len(pixels) * math.prod(shape)))
 
 
 def maxima(links: Routing, node: Node, values: Values) -> Routing:
     """Those of `links` that carry their output's value, with equal shares among ties."""
-    wins = (
-        flatten(values[node.inputs[0]])[links.inputs] == flatten(values[node.name])[links.outputs]
-    )
-    outputs = links.outputs[wins]
-    return Routing(outputs, links.inputs[wins], 1 / outputs.bincount()[outputs], links.shape)
+    upper, lower = flatten(values[node.name]), flatten(values[node.inputs[0]])
+    images = torch.arange(len(upper) // links.shape[0], device=upper.device)[:, None]
+    outputs = (images * links.shape[0] + links.outputs).flatten()
+    inputs = (images * links.shape[1] + links.inputs).flatten()
+    wins = lower[inputs] == upper[outputs]
+    outputs = outputs[wins]
+    return Routing(outputs, inputs[wins], 1 / outputs.bincount()[outputs], (len(upper), len(lower)))
 
 
 def _averaging(

@@ -4,7 +4,8 @@ For one image, a rule is a linear map from a node's relevance to its inputs':
 
     R_lower += activation * operator.transpose(scale * R_upper)
 
-A rule is made once per node, and then gives the steps of that form for each image.
+A rule is made once per node, and then gives the steps of that form for each batch of images.
+Factors that have the length of one image hold for all.
 """
 
 import math
@@ -342,4 +343,4 @@ def _inverse(total: torch.Tensor) -> torch.Tensor:
 
 def _stable(total: torch.Tensor) -> torch.Tensor:
     """Moved away from zero."""
-    return total.new_tensor(EPSILON).copysign(total).add_(total)
+    return total.new_full((), EPSILON).copysign(total).add_(total)

@@ -18,7 +18,7 @@ from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network, Node
 from corex.models.layers import default_layer, is_blind, layer_node
 from corex.models.masking import masked
-from corex.models.parallel import side_by_side
+from corex.models.parallel import in_batches
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Decision, Layer, Mask
 from corex.v1.crp_pb2 import (
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from corex.crp.zennit_engine import ZennitAttribution, ZennitEngine
 
 Engine: TypeAlias = "NativeEngine | ZennitEngine"
+Attribution: TypeAlias = "NativeAttribution | ZennitAttribution"
 
 
 def make_engine(network: Network, layer: Node, settings: ConceptSettings) -> Engine:
@@ -101,7 +102,7 @@ def find_concepts(
 class _Found(NamedTuple):
     """In one layer, on one frame."""
 
-    numbers: list[int]
+    channels: list[int]
     relevances: list[float]
     located: regions.Located
     logits: np.ndarray
@@ -117,28 +118,26 @@ def concepts_in(
     start = torch.from_numpy(direction(decision, network.logit_count)).to(network.device)
     size = (frames.shape[1], frames.shape[2])
 
-    def find(frame: np.ndarray, index: int) -> _Found:
-        layer, engine = engines[index]
-        attribution = engine.attribute(network.normalise(frame), start)
-        chosen = most_relevant(attribution.relevance, subject.settings)
-        return _Found(
-            [vocabulary.number(index, channel) for channel in chosen.tolist()],
-            attribution.relevance[chosen].tolist(),
-            _locate(attribution, chosen, layer, size, subject.settings),
-            attribution.logits.cpu().numpy(),
-        )
+    def find(batch: np.ndarray) -> list[tuple[_Found, ...]]:
+        images = network.normalise(batch)
+        by_layer = [
+            _find(engine.attribute(images, start), layer, size, subject.settings)
+            for layer, engine in engines
+        ]
+        return list(zip(*by_layer, strict=True))
 
-    by_frame = side_by_side(
-        lambda frame: [find(frame, index) for index in range(len(engines))],
-        frames,
-        network,
-        at_most=engines[0][1].images_at_once,
-    )
+    by_frame = in_batches(find, frames, network, at_most=engines[0][1].images_at_once)
     found = [own for layers in by_frame for own in layers]
-    counts = [len(own.numbers) for own in found]
+    counts = [len(own.channels) for own in found]
+    numbers = [
+        vocabulary.number(index, channel)
+        for layers in by_frame
+        for index, own in enumerate(layers)
+        for channel in own.channels
+    ]
     concepts = Concepts(
         np.arange(len(frames)).repeat(len(engines)).repeat(counts),
-        np.array([number for own in found for number in own.numbers], int),
+        np.array(numbers, int),
         np.array([value for own in found for value in own.relevances], np.float32),
         np.array([region for own in found for region in own.located.regions], object),
         np.concatenate([regions.nowhere(size).heat, *(own.located.heat for own in found)]),
@@ -149,22 +148,39 @@ def concepts_in(
     return concepts, [layers[0].logits for layers in by_frame]
 
 
+def _find(
+    attribution: Attribution, layer: Node, size: tuple[int, int], settings: ConceptSettings
+) -> list[_Found]:
+    """For each image of the batch."""
+    relevances = attribution.relevance.view(-1, layer.shape[1]).cpu()
+    logits = attribution.logits.view(len(relevances), -1).cpu().numpy()
+    chosen = [most_relevant(own, settings) for own in relevances]
+    concepts = torch.cat([own + image * layer.shape[1] for image, own in enumerate(chosen)])
+    located = _locate(attribution, concepts.to(attribution.relevance.device), layer, size, settings)
+    found, start = [], 0
+    for channels, relevance, own_logits in zip(chosen, relevances, logits, strict=True):
+        part, start = slice(start, start + len(channels)), start + len(channels)
+        places = regions.Located(located.regions[part], located.heat[part])
+        found.append(_Found(channels.tolist(), relevance[channels].tolist(), places, own_logits))
+    return found
+
+
 def _locate(
-    attribution: "NativeAttribution | ZennitAttribution",
-    channels: torch.Tensor,
+    attribution: Attribution,
+    concepts: torch.Tensor,
     layer: Node,
     size: tuple[int, int],
     settings: ConceptSettings,
 ) -> regions.Located:
-    if not len(channels):
+    if not len(concepts):
         return regions.nowhere(size)
     attribution.even_out()
     if settings.regions == "fast" and isinstance(attribution, NativeAttribution):
-        maps = attribution.fast_heatmaps(channels, regions.grid_for(size))
+        maps = attribution.fast_heatmaps(concepts, regions.grid_for(size))
     else:
-        maps = regions.without_collapsed(attribution.heatmaps(channels))
+        maps = regions.without_collapsed(attribution.heatmaps(concepts))
     spacing = max(np.divide(size, layer.shape[2:]))
-    return regions.find_regions(maps, attribution.relevance[channels].sign(), size, spacing)
+    return regions.find_regions(maps, attribution.relevance[concepts].sign(), size, spacing)
 
 
 def _check_layers(nodes: Sequence[Node], settings: ConceptSettings) -> None:

@@ -10,7 +10,7 @@ from corex.concepts import Vocabulary, find_concept
 from corex.decision import rival_name
 from corex.errors import InputError
 from corex.induction.dossier import Dossier
-from corex.inference.stage import margin_on
+from corex.inference.stage import margins_on
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.head import pooling, train_classifier, with_head
@@ -121,7 +121,7 @@ def _compared(
         if not artefact.is_in(example):
             frames = {"without": own, "added": having}
         return {
-            kind: [*(margin_on(frame, *model) > 0 for model in models), truth]
+            kind: [*(margins_on(frame[None], *model)[0] > 0 for model in models), truth]
             for kind, frame in frames.items()
         }
 

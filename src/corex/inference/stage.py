@@ -11,7 +11,7 @@ from corex.images.frames import load_frames
 from corex.models.cache import NetworkCache, plain_torch
 from corex.models.graph import Network
 from corex.models.masking import Variants, masked
-from corex.models.parallel import side_by_side
+from corex.models.parallel import in_batches, side_by_side
 from corex.store import Store
 from corex.v1.common_pb2 import Artifact, Decision
 from corex.v1.inference_pb2 import (
@@ -23,15 +23,15 @@ from corex.v1.inference_pb2 import (
     PredictRequest,
     PredictResponse,
 )
-from corex.v1.verification_pb2 import Probe
+from corex.v1.verification_pb2 import Edit, Probe
 from corex.verification.editing import edited
 
 
 @plain_torch()
 def predict(request: PredictRequest, store: Store, networks: NetworkCache) -> PredictResponse:
     network = masked(networks.get(request.network), request.masks)
-    decide = partial(margin_on, network=network, decision=request.decision)
-    margins = side_by_side(decide, load_frames(store, request.frames), network)
+    decide = partial(margins_on, network=network, decision=request.decision)
+    margins = in_batches(decide, load_frames(store, request.frames), network)
     return PredictResponse(margins=store.put_table(pa.table({"margin": margins})))
 
 
@@ -60,15 +60,20 @@ def predict_edited(
     network = masked(networks.get(request.network), request.masks)
     frames = lru_cache(1)(lambda digest: load_frames(store, Artifact(digest=digest)))
 
-    def decide(trial: Probe.Trial) -> list[float]:
+    def version(trial: Probe.Trial, edit: Edit) -> np.ndarray:
         if trial.row >= len(shard := frames(trial.frames.digest)):
             raise InputError("The probe names no frame of its shard. Give the one from the plan.")
-        versions = (edited(shard[trial.row], edit) for edit in trial.edits)
-        return [margin_on(frame, network, request.decision) for frame in versions]
+        return edited(shard[trial.row], edit)
 
-    margins = side_by_side(decide, probe.trials, network, counted=False)
+    def decide(batch: list[tuple[Probe.Trial, Edit]]) -> list[float]:
+        return margins_on(np.stack([version(*own) for own in batch]), network, request.decision)
+
+    edits = [(trial, edit) for trial in probe.trials for edit in trial.edits]
+    found = iter(in_batches(decide, edits, network, counted=False))
+    margins = [[next(found) for _ in trial.edits] for trial in probe.trials]
     return PredictEditedResponse(margins=store.put_table(pa.table({"margins": margins})))
 
 
-def margin_on(frame: np.ndarray, network: Network, decision: Decision) -> float:
-    return margin(decision, network(network.normalise(frame)).flatten().cpu().numpy())
+def margins_on(frames: np.ndarray, network: Network, decision: Decision) -> list[float]:
+    logits = network(network.normalise(frames)).reshape(len(frames), -1)
+    return [margin(decision, own) for own in logits.cpu().numpy()]

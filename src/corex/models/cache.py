@@ -4,11 +4,11 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 
-from corex.errors import InputError
+from corex.errors import InputError, LimitError
 from corex.models.graph import Network
 from corex.models.vetting import read_network
 from corex.store import Store
@@ -16,6 +16,16 @@ from corex.v1.common_pb2 import Artifact
 from corex.watcher import looked_up
 
 Derived = TypeVar("Derived")
+_backends: Any = torch.backends
+_FULL_PRECISION = [
+    (_backends.cuda.matmul, "fp32_precision", "ieee"),
+    (_backends.cudnn.conv, "fp32_precision", "ieee"),
+    (_backends.cudnn.rnn, "fp32_precision", "ieee"),
+    (_backends.mkldnn.matmul, "fp32_precision", "ieee"),
+    (_backends.mkldnn.conv, "fp32_precision", "ieee"),
+    (_backends.cudnn, "deterministic", True),
+    (_backends.cudnn, "benchmark", False),
+]
 
 
 def resolve_device(name: str | torch.device) -> torch.device:
@@ -32,18 +42,32 @@ def resolve_device(name: str | torch.device) -> torch.device:
 @contextmanager
 def plain_torch() -> Iterator[None]:
     """Undo what the caller has switched on, and cuDNN's default of rounding to TensorFloat-32."""
-    with (
-        torch.inference_mode(False),
-        torch.autocast("cpu", enabled=False),
-        torch.autocast("cuda", enabled=False),
-        torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False),
-    ):
-        yield
+    before = [getattr(owner, name) for owner, name, _ in _FULL_PRECISION]
+    rounded = _backends.cudnn.conv.fp32_precision == "tf32"
+    keep_full_precision()
+    try:
+        with (
+            torch.inference_mode(False),
+            torch.autocast("cpu", enabled=False),
+            torch.autocast("cuda", enabled=False),
+        ):
+            yield
+    except torch.OutOfMemoryError as error:
+        raise LimitError(
+            "The device has too little free memory for this model and one image. "
+            "Free some, or give a smaller --size or another --device."
+        ) from error
+    finally:
+        _backends.cudnn.allow_tf32 = rounded
+        for (owner, name, _), value in zip(_FULL_PRECISION, before, strict=True):
+            setattr(owner, name, value)
 
 
 def keep_full_precision() -> None:
     """For a server. These flags are global, and one thread's `plain_torch` would undo another's."""
-    torch.backends.cudnn.allow_tf32, torch.backends.cudnn.deterministic = False, True
+    _backends.cudnn.allow_tf32 = False  # torch refuses to read this older switch if they disagree
+    for owner, name, value in _FULL_PRECISION:
+        setattr(owner, name, value)
 
 
 class NetworkCache:

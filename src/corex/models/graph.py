@@ -2,9 +2,10 @@
 
 import json
 import math
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,15 @@ from google.protobuf import json_format
 
 from corex.errors import InputError, UnsupportedModelError
 from corex.images.frames import frame_shape
-from corex.models.operations import CHANNEL_NORM, KINDS, SELF_GATED, Kind, channel_norm
+from corex.models.operations import (
+    CHANNEL_NORM,
+    KINDS,
+    NAMING_AXES,
+    SELF_GATED,
+    WEIGHTED,
+    Kind,
+    channel_norm,
+)
 from corex.models.packing import LAYOUT, convolver
 from corex.store import FORMAT, check_format
 from corex.v1.common_pb2 import Preprocessing
@@ -154,6 +163,20 @@ class Network:
         return users
 
     @cached_property
+    def batchable(self) -> bool:
+        """Every node keeps the axis of the images, so that several can run at once."""
+        return all(
+            node.shape[:1] == [1]
+            and (node.kind in NAMING_AXES or self._keeps_axes(node))
+            and (node.kind not in WEIGHTED or len(node.inputs) == 1)
+            for node in self.nodes.values()
+        )
+
+    def _keeps_axes(self, node: Node) -> bool:
+        ranks = {len(own.shape) for own in (node, *map(self.nodes.__getitem__, node.inputs))}
+        return ranks in ({2}, {4})
+
+    @cached_property
     def relevant(self) -> set[str]:
         return self.carriers(self.output.name, INPUT)
 
@@ -200,40 +223,45 @@ class Network:
         weights = {name: _channels_last(value.to(device)) for name, value in self.weights.items()}
         return replace(self, weights=weights)
 
-    def normalise(self, frame: np.ndarray) -> torch.Tensor:
-        """A uint8 frame [height, width, channels] as the network's input."""
-        if frame.shape != (wanted := frame_shape(self.preprocessing)):
+    def normalise(self, frames: np.ndarray) -> torch.Tensor:
+        """A uint8 frame [height, width, channels], or several, as the network's input."""
+        if frames.shape[-3:] != (wanted := frame_shape(self.preprocessing)):
             raise InputError(
-                f"The frames are {frame.shape}, and the network takes {wanted}. "
+                f"The frames are {frames.shape[-3:]}, and the network takes {wanted}. "
                 "Decode them with its preprocessing."
             )
         mean, std = self.preprocessing.mean, self.preprocessing.std
-        pixels = torch.tensor(frame, device=self.device) / 255
-        return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(2, 0, 1)[None]
+        pixels = torch.tensor(frames, device=self.device).view(-1, *wanted) / 255
+        return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(0, 3, 1, 2)
 
     @torch.inference_mode()
-    def run(self, image: torch.Tensor) -> Values:
-        """The weights, and every node's output for one image [1, channels, height, width]."""
-        values = self.start(image)
+    def run(self, images: torch.Tensor) -> Values:
+        """The weights, and every node's output. Several images need a `batchable` network."""
+        values = self.start(images)
         for node in list(self.nodes.values())[1:]:
-            values[node.name] = self._evaluate(node, values)
+            values[node.name] = self._evaluate(node, values, len(images))
         return values
 
     @torch.inference_mode()
-    def __call__(self, image: torch.Tensor) -> torch.Tensor:
+    def __call__(self, images: torch.Tensor) -> torch.Tensor:
         """The last node's output."""
-        return self.advance(self.start(image), list(self.nodes.values())[1:])[self.output.name]
+        evaluate = partial(self._evaluate, image_count=len(images))
+        values = self.advance(self.start(images), list(self.nodes.values())[1:], evaluate)
+        return values[self.output.name]
 
-    def start(self, image: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {**self.weights, INPUT: _channels_last(image)}
+    def start(self, images: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {**self.weights, INPUT: _channels_last(images)}
 
     def advance(
-        self, values: dict[str, torch.Tensor], nodes: Sequence[Node], batched: bool = False
+        self,
+        values: dict[str, torch.Tensor],
+        nodes: Sequence[Node],
+        evaluate: Callable[[Node, Values], torch.Tensor] | None = None,
     ) -> Values:
         """Run these nodes, and drop each value that no other node has yet to read."""
         waiting = {name: {user.name for user in users} for name, users in self.users.items()}
         for node in nodes:
-            values[node.name] = node.evaluate(values) if batched else self._evaluate(node, values)
+            values[node.name] = (evaluate or self._evaluate)(node, values)
             # Memory that is used again at once spares the page faults of fresh memory.
             for name in set(node.inputs):
                 waiting[name].remove(node.name)
@@ -241,9 +269,14 @@ class Network:
                     del values[name]
         return values
 
-    def _evaluate(self, node: Node, values: Values) -> torch.Tensor:
-        convolve = self.convolvers.get(node.name)
-        return convolve(values[node.inputs[0]]) if convolve else node.evaluate(values)
+    def _evaluate(self, node: Node, values: Values, image_count: int = 1) -> torch.Tensor:
+        if convolve := self.convolvers.get(node.name):
+            return convolve(values[node.inputs[0]])
+        if image_count == 1 or node.kind not in NAMING_AXES:
+            return node.evaluate(values)
+        each = zip(*(values[name].split(1) for name in node.inputs), strict=True)
+        inputs = (ChainMap(dict(zip(node.inputs, own, strict=True)), self.weights) for own in each)
+        return torch.cat([node.evaluate(own) for own in inputs])
 
     @cached_property
     def convolvers(self) -> dict[str, Callable[[torch.Tensor], torch.Tensor]]:

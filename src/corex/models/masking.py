@@ -63,7 +63,7 @@ class Variants:
         shared = network.advance(network.start(image), self.below)
 
         def logits(factors: dict[str, torch.Tensor]) -> torch.Tensor:
-            values = network.advance({**shared, **factors}, self.above, batched=True)
+            values = network.advance({**shared, **factors}, self.above, Node.evaluate)
             return values[network.output.name].flatten()
 
         if not self.factors:

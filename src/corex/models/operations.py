@@ -51,6 +51,8 @@ _OPERATIONS = {
 }
 KINDS = {name: kind for kind, names in _OPERATIONS.items() for name in names.split()}
 WEIGHTED = (Kind.CONVOLUTION, Kind.DENSE)
+# Their arguments are the axes and sizes of one image, so in a batch each image goes alone.
+NAMING_AXES = (Kind.MOVE, Kind.AVERAGE, Kind.MAXIMUM)
 # What makes a gate, and the activation that a signal times its own gate is.
 SELF_GATED = {"hardsigmoid.default": "hardswish.default", "sigmoid.default": "silu.default"}
 

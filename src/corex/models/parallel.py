@@ -1,4 +1,4 @@
-"""Giving each core an image of its own, which is faster than sharing each image among all."""
+"""Filling a device with images: one for each core of a CPU, and a batch for a GPU."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -13,8 +13,54 @@ from corex.watcher import advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Batch = TypeVar("Batch", list, np.ndarray, torch.Tensor)
 MIN_NEURONS = 2**20  # a smaller network's time goes to Python, which runs one thread at a time
 MAX_NEURONS = 2**30  # of the forward passes that run at once
+BATCH_NEURONS = 2**29  # of a batch's images together
+MAX_BATCH = 32
+
+
+def in_batches(
+    function: Callable[[Batch], Sequence[Result]],
+    items: Batch,
+    network: Network,
+    *,
+    at_most: int = sys.maxsize,
+    counted: bool = True,
+) -> list[Result]:
+    """The results in order, of a `function` that gives one for each of some items."""
+    if (size := min(batch_size(network), at_most)) <= 1:
+        alone = [items[start : start + 1] for start in range(len(items))]
+        done = side_by_side(function, alone, network, at_most=at_most, counted=counted)
+        return [result for (result,) in done]
+    results: list[Result] = []
+    for start in range(0, len(items), size):
+        for part in shrinking(function, items[start : start + size]):
+            results += part
+            advance(len(part) * counted)
+    return results
+
+
+def batch_size(network: Network) -> int:
+    """A power of two, so that a shard splits evenly. Each new size costs cuDNN a new plan."""
+    if network.device.type == "cpu" or not network.batchable:
+        return 1
+    return min(2 ** (max(BATCH_NEURONS // network.neuron_count, 1).bit_length() - 1), MAX_BATCH)
+
+
+def shrinking(function: Callable[[Batch], Result], batch: Batch) -> list[Result]:
+    """The result for the whole batch or, while the GPU runs out of memory, for smaller parts."""
+    results: list[Result] = []
+    size, start = len(batch), 0
+    while start < len(batch):
+        try:
+            results.append(function(batch[start : start + size]))
+            start += size
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            size = (size + 1) // 2
+    return results
 
 
 def side_by_side(
@@ -25,7 +71,10 @@ def side_by_side(
     at_most: int = sys.maxsize,
     counted: bool = True,
 ) -> list[Result]:
-    """The results in order. A `counted` item is an image of the job."""
+    """The results in order. A `counted` item is an image of the job.
+
+    A core for each item is faster than sharing each item among all.
+    """
 
     def collected(results: Iterable[Result]) -> list[Result]:
         done = []
