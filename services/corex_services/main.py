@@ -12,11 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import TYPE_CHECKING, TextIO
 
-import platformdirs
-
 from corex.errors import InputError
 from corex.stages import SERVICES
-from corex.store import Store, store_at
+from corex.store import Store, lasting_store
 from corex_services.gateway.sessions import LINK_SECONDS, Sessions
 from corex_services.shell import logs
 from corex_services.shell.credentials import channel_credentials
@@ -44,8 +42,7 @@ def start(name: str, options: Options, output: TextIO) -> None:
 async def _run(name: str, options: Options, output: TextIO) -> None:
     # These threads mostly wait for the store.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
-    # Not the cache folder, since a server's store holds the only record of its jobs.
-    store = store_at(os.environ.get("COREX_STORE") or platformdirs.user_data_dir("corex"))
+    store = lasting_store()
     public = name in ("serve", "gateway")
     tokens = user_tokens() if public else [("service", service_token())]
     made = secrets.token_urlsafe(32) if name == "serve" and not tokens else ""

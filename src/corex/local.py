@@ -1,11 +1,8 @@
 """The stages as direct calls in this process."""
 
 import itertools
-import os
 from collections.abc import Coroutine, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
-
-import platformdirs
 
 from corex import pipeline
 from corex.host import Host
@@ -16,7 +13,7 @@ from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
 from corex.stages import Request, Response, Stage
-from corex.store import Store, open_store, store_at
+from corex.store import lasting_store, open_store
 from corex.v1.common_pb2 import Artifact, Dataset, Preprocessing
 from corex.v1.job_pb2 import Job, JobSettings
 from corex.watcher import Watcher, watching
@@ -36,13 +33,6 @@ def finish(steps: Coroutine[Any, Any, Result]) -> Result:
     raise RuntimeError("A local stage waited for an event loop.")
 
 
-def name_store(location: PathLike | None) -> Store:
-    """By default not the cache folder, since names are the user's own work."""
-    return store_at(
-        location or os.environ.get("COREX_STORE") or platformdirs.user_data_dir("corex")
-    )
-
-
 class Here:
     """This process as the place where a job is done."""
 
@@ -51,7 +41,7 @@ class Here:
             from corex.models.cache import resolve_device
 
             resolve_device(device)
-        self.store, self.names = open_store(store), name_store(store)
+        self.store, self.names = open_store(store), lasting_store(store)
         self.device, self.progress = device, progress
         self._host = Host(self.store, self._networks)
 

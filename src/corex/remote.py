@@ -8,13 +8,12 @@ from corex.client import Client
 from corex.desk import Desk
 from corex.errors import CorexError, InputError
 from corex.images.folder import Listing
-from corex.local import name_store
 from corex.names import take_up_names
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
 from corex.settings import options_in
-from corex.store import digest
+from corex.store import digest, lasting_store
 from corex.v1.common_pb2 import Artifact, ModelClass
 from corex.v1.gateway_pb2 import CreateJobRequest
 from corex.v1.job_pb2 import JobSettings
@@ -84,7 +83,7 @@ class Server:
     def _with_own_names(self, run: Run) -> Run:
         """Those that were given on this machine, which the server does not know."""
         settings = run.settings
-        take_up_names(settings, name_store(self.store))
+        take_up_names(settings, lasting_store(self.store))
         if settings == run.settings:
             return run
         desk = Desk(run, self.store)

@@ -283,6 +283,13 @@ def store_at(location: PathLike) -> Store:
     return FolderStore(Path(place).expanduser())
 
 
+def lasting_store(location: PathLike | None = None) -> Store:
+    """For what cannot be computed again, such as names and jobs: by default not a cache folder."""
+    return store_at(
+        location or os.environ.get("COREX_STORE") or platformdirs.user_data_dir("corex")
+    )
+
+
 def open_store(location: PathLike | None = None) -> Store:
     """The store at `location`, or at COREX_STORE, or in the user's cache folder."""
     place = location or os.environ.get("COREX_STORE") or platformdirs.user_cache_dir("corex")

@@ -10,6 +10,7 @@ from corex.batches.columns import FIGURES, check_threshold
 from corex.batches.matrix import DEFAULT, MAX_AT_ONCE, Cell, cells_of
 from corex.batches.nodes import Value
 from corex.errors import InputError
+from corex.models.given import LIBRARIES
 from corex.names import MAX_LENGTH, checked_name
 from corex.paths import PathLike, printable
 from corex.settings import Settings
@@ -18,7 +19,6 @@ from corex.v1.gateway_pb2 import Batching, ExplainOptions
 
 KEEP = ("all", "reports")
 _OPTIONS: dict[str, Any] = dict(ExplainOptions.DESCRIPTOR.fields_by_name)
-_LIBRARIES = ("timm:", "torchvision:")
 _LOADING: dict[str, Callable[[Value], Any]] = {
     "weights": lambda value: _path(value, "file of weights", os.path.exists),
     "size": lambda value: [side.whole() for side in value.split("[xX]")],
@@ -131,7 +131,7 @@ def _add_model(plan: Plan, name: str, entry: dict[str, Value]) -> None:
     file, _, function = source.rpartition(":")
     if file.endswith(".py"):
         source = f"{_path(entry['model'], 'model file', os.path.isfile, file)}:{function}"
-    elif not source.startswith(_LIBRARIES):
+    elif not source.startswith(tuple(f"{library}:" for library in LIBRARIES)):
         forms = " Or give timm:NAME, torchvision:NAME or FILE.py:FUNCTION, and `weights`."
         source = str(_path(entry["model"], "folder of a model", os.path.isdir, hint=forms))
     plan.models[name] = source, {k: read(entry[k]) for k, read in _LOADING.items() if k in entry}

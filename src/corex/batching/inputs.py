@@ -5,8 +5,9 @@ from functools import cached_property
 from corex.batches.reading import Plan
 from corex.errors import CorexError, InputError, summary
 from corex.images.folder import Listing, list_images
+from corex.models.given import ModelOptions
 from corex.models.graph import Network
-from corex.models.loading import ModelOptions, load_network
+from corex.models.loading import load_network
 from corex.progress import Progress
 
 
