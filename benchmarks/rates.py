@@ -52,11 +52,12 @@ def report(subject, rate):
     flow, channel, relevance = attribution._flow(photo.channels)
     dense, sparse = dense_products(flow.steps), sparse_products(flow)
     steps, functions = flow.steps, moments.pixel_functions(attribution.shape, photo.image.device)
-    maps = attribution.heatmaps(photo.channels)
+    maps, values = attribution.heatmaps(photo.channels), subject.network.run(photo.image)
     print(f"  {sparse / dense:.0%} of the links count")
     for name, products, work in (
         ("forward pass", dense, lambda: subject.network(photo.image)),
-        ("shares and live neurons", 0, lambda: attribution._flow(photo.channels)),
+        ("shares", 0, lambda: subject.engine.trunk.steps(values)),
+        ("live neurons", 0, lambda: attribution._flow(photo.channels)),
         ("fast: six moments and the divisors", 7 * sparse, lambda: flow.up(functions)),
         ("exact: divisors", dense, lambda: [own.divided() for own in steps]),
         (

@@ -46,21 +46,22 @@ class NativeAttribution:
     @torch.inference_mode()
     def __init__(self, engine: NativeEngine, images: torch.Tensor, direction: torch.Tensor) -> None:
         self.engine = engine
-        self.values = engine.network.run(images)
+        values = engine.network.run(images)
         self.shape = list(images.shape)
-        self.logits = flatten(self.values[engine.network.output.name])
+        self.logits = flatten(values[engine.network.output.name])
         start = self.logits * direction.repeat(len(images))
         outputs = torch.arange(len(start), device=start.device)
-        head = DenseFlow(engine.head.steps(self.values), outputs, len(start))
+        head = DenseFlow(engine.head.steps(values), outputs, len(start))
         # [image, position, channel]
         self.neuron_relevance = head.down(start[None]).view(len(images), -1, engine.layer.shape[1])
         self.relevance = self.neuron_relevance.sum(1).flatten()
+        self.activation = flatten(values[engine.layer.name]).view_as(self.neuron_relevance)
+        self.steps = engine.trunk.steps(values)  # they keep less than half of the values alive
 
     @torch.inference_mode()
     def even_out(self) -> None:
         """From now on, a heatmap shows all places where its concept counts, either way."""
-        activation = flatten(self.values[self.engine.layer.name]).view_as(self.neuron_relevance)
-        self.neuron_relevance = regions.evened(self.neuron_relevance, activation)
+        self.neuron_relevance = regions.evened(self.neuron_relevance, self.activation)
 
     @torch.inference_mode()
     def heatmaps(self, concepts: torch.Tensor) -> torch.Tensor:
@@ -97,11 +98,10 @@ class NativeAttribution:
         self, concepts: torch.Tensor
     ) -> tuple[DenseFlow | SparseFlow, torch.Tensor, torch.Tensor]:
         """The flow from these concepts' relevant neurons, and each one's concept and relevance."""
-        engine, relevance = self.engine, self.neuron_relevance
+        engine, steps, relevance = self.engine, self.steps, self.neuron_relevance
         image_count, _, channel_count = relevance.shape
         chosen = torch.zeros_like(self.relevance, dtype=torch.bool).index_fill_(0, concepts, True)
         neurons = ((relevance != 0) & chosen.view(image_count, 1, -1)).flatten().nonzero()[:, 0]
-        steps = engine.trunk.steps(self.values)
         flow = (
             SparseFlow(steps, neurons, engine.sizes, engine.buffers)
             if engine.buffers and image_count == 1 and has_kernels(steps)

@@ -175,5 +175,5 @@ def _live_neurons(steps: list[Step], top: np.ndarray, sizes: Mapping[str, int]) 
 
 
 def _indexed(mask: np.ndarray) -> Live:
-    neurons, before = np.empty((2, len(mask) + 1), np.int32)
+    neurons, before = (np.empty(size + 1, np.int32) for size in (np.count_nonzero(mask), len(mask)))
     return Live(neurons[: kernels.index_live(mask, neurons, before)], before)
