@@ -36,7 +36,7 @@ protos: $(INSTALLED)
 	$(BIN)/buf build --output $(CONTRACT)
 
 lock:
-	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.15 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 $(TOOLS): tests/tools.py | $(INSTALLED)
@@ -48,8 +48,8 @@ $(DEPLOY_TOOLS): tests/tools.py | $(INSTALLED)
 	touch $@
 
 $(INSTALLED): requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"CoReX needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and \
+		"CoReX needs Python 3.15 or later. Name one, as in: make demo PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .

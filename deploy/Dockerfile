@@ -1,7 +1,7 @@
 # Two images, both built from the project's root:
 #   docker build --file deploy/Dockerfile --target slim .    all but inference and crp
 #   docker build --file deploy/Dockerfile --target torch .   any part, on a CPU or with CUDA
-FROM python:3.11.14-slim-bookworm AS base
+FROM python:3.15.1-slim-bookworm AS base
 
 FROM base AS builder
 WORKDIR /build
