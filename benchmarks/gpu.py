@@ -56,7 +56,7 @@ def beside_zennit(name):
         return subject.engine.attribute(images, batch[0].start).heatmaps(concepts).split(CONCEPTS)
 
     def report(label, work, images):
-        error = max(map(worst_error, work(), references))  # also warms up
+        error = max(map(worst_error, work(), references, strict=False))  # also warms up
         seconds = median_seconds(3, work) / images
         print(f"  {label}: {seconds * 1e3:.1f} ms an image, largest relative L1 {error:.1e}")
         return seconds

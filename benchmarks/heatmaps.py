@@ -133,9 +133,10 @@ def compare(name, subject):
         manner = "one at a time" if at_most else "as in a job"
         print(f"  {way.__name__}, {manner}: {ours / len(some):.4f} s, {seconds / ours:.1f}x")
         if way != subject.fast_regions:
-            print(f"    largest relative L1: {max(map(worst_error, results, references)):.1e}")
+            error = max(map(worst_error, results, references, strict=True))
+            print(f"    largest relative L1: {error:.1e}")
 
-    exact = np.array(list(map(subject.regions_of, references, some)))
+    exact = np.array(list(map(subject.regions_of, references, some, strict=True)))
     both, either = (
         shapely.area(join(exact, results)) for join in (shapely.intersection, shapely.union)
     )

@@ -57,7 +57,7 @@ def with_alpha():
         ("16.pgm", Image.fromarray(GREY[..., 0].astype(np.int32) * 257), GREY),
         ("float.tif", Image.fromarray(GREY[..., 0].astype(np.float32) / 255), GREY),
         ("cmyk.tif", Image.fromarray(PIXELS).convert("CMYK"), PIXELS),
-        ("palette.gif", Image.fromarray(GREY).quantize(), GREY),
+        ("palette.gif", Image.fromarray(GREY[..., 0]).convert("P"), GREY),
         ("alpha.png", with_alpha(), np.concatenate([PIXELS[:4] * 0 + 255, PIXELS[4:]])),
     ],
 )

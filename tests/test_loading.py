@@ -8,6 +8,7 @@ import safetensors.torch
 import timm
 import torch
 import torchvision
+from huggingface_hub import constants
 from PIL import Image
 
 from corex import InputError
@@ -236,3 +237,17 @@ def test_an_unclear_class_is_refused(target, contrast, message):
 def test_the_margin_is_against_the_contrast_or_the_best_rival(target, contrast, logits, expected):
     decision = parse_decision(target, contrast, [], len(logits))
     assert margin(decision, np.array(logits)) == expected
+
+
+def test_a_mirrors_endless_timeout_is_one_that_a_socket_can_wait_for(monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    asked = []
+
+    def download(*arguments, **options):
+        asked.append(constants.HF_HUB_ETAG_TIMEOUT)
+        raise OSError
+
+    monkeypatch.setattr(timm, "create_model", download)
+    with pytest.raises(InputError, match="could not be fetched"):
+        load_network("timm:resnet18", ModelOptions())
+    assert asked[0] * 1000 < 2**31

@@ -159,8 +159,9 @@ def test_reference_images_are_the_most_relevant_and_show_the_concept(vote_run, v
     files = sorted(votes.glob("*/*"))
     batch = torch.tensor(np.stack([Image.open(file) for file in files])).permute(0, 3, 1, 2)
     relevance = toys.Vote().features(batch / 255).mean((2, 3))[:, 2].detach()
-    best = [files[index].name for index in relevance.argsort(descending=True)[:6]]
-    assert [own["path"].partition("/")[2] for own in blue["references"]] == best
+    by_name = dict(zip((file.name for file in files), relevance.tolist(), strict=True))
+    shown = [by_name[own["path"].partition("/")[2]] for own in blue["references"]]
+    assert shown == pytest.approx(relevance.topk(6).values.tolist(), rel=1e-5)  # some are tied
     for number, reference in enumerate(blue["references"], 1):
         jpeg = (tmp_path / f"seen/c2-{number}.jpg").read_bytes()
         assert jpeg == base64.b64decode(reference["jpeg"])

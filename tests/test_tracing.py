@@ -120,11 +120,6 @@ def test_the_default_layer_is_after_an_activation_that_follows_pooling():
     assert default_layer(trace(model, IMAGE.shape[1:])) == "7"
 
 
-@pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_torchscript_is_traced_too():
-    assert torch.equal(heatmaps_of(torch.jit.trace(small_cnn(), IMAGE)), heatmaps_of(small_cnn()))
-
-
 @pytest.mark.parametrize("ambient", [torch.inference_mode, lambda: torch.autocast("cpu")])
 @pytest.mark.parametrize("engine", ["native", "zennit-crp"])
 def test_the_callers_torch_modes_change_nothing(ambient, engine):

@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from corex.errors import InputError
 from corex.stages import SERVICES
@@ -24,9 +24,10 @@ from corex_services.shell.process import Options, Process
 from corex_services.shell.tokens import Tokens, service_token, user_tokens
 from corex_services.stages.caller import Caller, Endpoint
 from corex_services.stages.servicer import WITH_TORCH, StageServices
-
-if TYPE_CHECKING:
-    from corex_services.jobs.temporal import TemporalEngine
+lazy from corex_services.gateway.serving import serve_gateway
+lazy from corex_services.jobs.in_process import InProcessEngine
+lazy from corex_services.jobs.temporal import TemporalEngine
+lazy from corex_services.jobs.worker import work
 
 PORTS = {name: 50051 + number for number, name in enumerate([*SERVICES, "worker"])}
 ACTIVITIES_AT_ONCE = 16
@@ -59,8 +60,6 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
             await _everything(process, store, sessions)
             process.in_background(_announce(process, made, sessions.link_key(), output))
         elif name == "gateway":
-            from corex_services.gateway.serving import serve_gateway
-
             caller = await _caller(process, _remote(process, [*WITH_TORCH, "verbalization"]))
             await serve_gateway(process, store, caller, _temporal(process), sessions)
         elif name == "worker":
@@ -78,9 +77,6 @@ async def _run(name: str, options: Options, output: TextIO) -> None:
 
 async def _everything(process: Process, store: Store, sessions: Sessions) -> None:
     """The services that have no address run here, on a private port with a private token."""
-    from corex_services.gateway.serving import serve_gateway
-    from corex_services.jobs.in_process import InProcessEngine
-
     endpoints = _remote(process, [name for name in SERVICES if _variable(name) in _settings()])
     if own := [name for name in SERVICES if name not in endpoints]:
         services, token = StageServices(own, store, process.options), secrets.token_urlsafe(32)
@@ -104,17 +100,13 @@ async def _everything(process: Process, store: Store, sessions: Sessions) -> Non
 
 
 def _worker(
-    process: Process, store: Store, caller: Caller, temporal: "TemporalEngine", at_once: int | None
+    process: Process, store: Store, caller: Caller, temporal: TemporalEngine, at_once: int | None
 ) -> None:
-    from corex_services.jobs.worker import work
-
     working = work(temporal, caller, store, at_once or ACTIVITIES_AT_ONCE, process)
     process.in_background(working, drains=True)
 
 
-def _temporal(process: Process) -> "TemporalEngine":
-    from corex_services.jobs.temporal import TemporalEngine
-
+def _temporal(process: Process) -> TemporalEngine:
     engine = TemporalEngine(_required(TEMPORAL))
     process.probes["Temporal"] = engine.check
     return engine

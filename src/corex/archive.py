@@ -49,7 +49,7 @@ class Archive:
         yield sink.drained()
 
     @classmethod
-    def open(cls, source: Path) -> "Archive":
+    def open(cls, source: Path) -> Archive:
         def read(artifact: Artifact) -> bytes:
             try:
                 data = file.read(f"objects/{artifact.digest}")

@@ -23,6 +23,7 @@ from corex.tabular.ranking import scores_in
 from corex.tabular.subjects import Table, subject_of, table_in
 from corex.v1.induction_pb2 import ScoreMethodsRequest
 from corex.v1.tables_pb2 import Score, TableOptions
+lazy from corex.protocol import train
 
 
 def compare(
@@ -100,8 +101,6 @@ def _table_scores(
         names[:] = [own for own in names if own in frame]
     notes = []
     if model is None:
-        from corex.protocol import train
-
         network, result = train(frame, options, grid_search)
         model, dropped = TableModel.of_mlp(network), ", ".join(result["dropped"]) or "none"
         notes.append(

@@ -71,7 +71,7 @@ class Vocabulary:
     layers: tuple[str, ...] = ("",)
 
     @classmethod
-    def of(cls, layers: Sequence[Layer]) -> "Vocabulary":
+    def of(cls, layers: Sequence[Layer]) -> Vocabulary:
         return cls(tuple(layer.name for layer in layers)) if len(layers) > 1 else cls()
 
     def number(self, layer_index: int, channel: int) -> int:
@@ -164,7 +164,7 @@ class Concepts:
         )
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact, keep: bool = False) -> "Concepts":
+    def load(cls, store: Store, artifact: Artifact, keep: bool = False) -> Concepts:
         table, header = (store.kept_table if keep else store.get_table)(artifact, "heat")
         heat = np.frombuffer(b"".join(table["heat"].to_pylist()), np.uint8)
         return cls(

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import quote
 
 import httpx2
@@ -21,8 +21,6 @@ from corex.errors import (
 )
 from corex.tls import Tls
 from corex.v1 import gateway_pb2 as api
-
-Reply = TypeVar("Reply", bound=Message)
 
 
 class Connection:
@@ -52,7 +50,9 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def _ask(self, kind: type[Reply], method: str, path: str, **request: Any) -> Reply:
+    def _ask[Reply: Message](
+        self, kind: type[Reply], method: str, path: str, **request: Any
+    ) -> Reply:
         return parsed(kind, self._send(method, path, **request).text)
 
     def _listed(self, kind: type[Message], collection: str) -> Iterator[Any]:
@@ -68,7 +68,7 @@ class Connection:
         while True:
             try:
                 return self._send_once(self._http.build_request(method, path, **more), stream)
-            except (BusyError, UnavailableError):
+            except BusyError, UnavailableError:
                 # A server that has never answered is more likely a wrong URL.
                 if not self._reached or time.monotonic() > deadline:
                     raise
@@ -104,7 +104,7 @@ def route(*parts: str) -> str:
     return "/".join(quote(part, safe="") for part in parts)
 
 
-def parsed(kind: type[Reply], text: str) -> Reply:
+def parsed[Reply: Message](kind: type[Reply], text: str) -> Reply:
     try:
         return json_format.Parse(text, kind(), ignore_unknown_fields=True)
     except json_format.ParseError as error:

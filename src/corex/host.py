@@ -4,8 +4,10 @@ import pkgutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from google.protobuf.message import Message
+
 from corex.memory import recall, remember, result_key
-from corex.stages import Request, Response, Stage
+from corex.stages import Stage
 from corex.store import Store
 
 if TYPE_CHECKING:
@@ -14,14 +16,16 @@ if TYPE_CHECKING:
 
 class Host:
     def __init__(
-        self, store: Store, make_networks: Callable[[], "NetworkCache"] | None = None
+        self, store: Store, make_networks: Callable[[], NetworkCache] | None = None
     ) -> None:
         self.store, self._make_networks = store, make_networks
         # A server sets both at its start, the second to a call of the inference service.
         self.networks: NetworkCache | None = None
         self.inference: Callable[[Any], Any] | None = None
 
-    def run(self, stage: Stage[Request, Response], request: Request) -> Response:
+    def run[Request: Message, Response: Message](
+        self, stage: Stage[Request, Response], request: Request
+    ) -> Response:
         if stage.version is None:
             return self._compute(stage, request)
         question = request.SerializeToString(deterministic=True)
@@ -33,7 +37,9 @@ class Host:
                 remember(self.store, key, response)
         return response
 
-    def _compute(self, stage: Stage[Request, Response], request: Request) -> Response:
+    def _compute[Request: Message, Response: Message](
+        self, stage: Stage[Request, Response], request: Request
+    ) -> Response:
         """What a function takes after the store must not affect a remembered response."""
         if stage.uses_networks and not self.networks and self._make_networks:
             self.networks = self._make_networks()

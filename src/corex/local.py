@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Coroutine, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+from google.protobuf.message import Message
 
 from corex import pipeline
 from corex.host import Host
@@ -12,19 +14,15 @@ from corex.names import take_up_names
 from corex.paths import PathLike
 from corex.progress import Progress
 from corex.runs import Run
-from corex.stages import Request, Response, Stage
+from corex.stages import Stage
 from corex.store import lasting_store, open_store
 from corex.v1.common_pb2 import Artifact, Dataset, Preprocessing
 from corex.v1.job_pb2 import Job, JobSettings
 from corex.watcher import Watcher, watching
-
-if TYPE_CHECKING:
-    from corex.models.cache import NetworkCache
-
-Result = TypeVar("Result")
+lazy from corex.models.cache import NetworkCache, resolve_device
 
 
-def finish(steps: Coroutine[Any, Any, Result]) -> Result:
+def finish[Result](steps: Coroutine[Any, Any, Result]) -> Result:
     """Run a pipeline of local stages. They never wait, so this works inside an event loop too."""
     try:
         steps.send(None)
@@ -38,8 +36,6 @@ class Here:
 
     def __init__(self, store: PathLike | None, device: str, progress: Progress) -> None:
         if device not in ("auto", "cpu"):
-            from corex.models.cache import resolve_device
-
             resolve_device(device)
         self.store, self.names = open_store(store), lasting_store(store)
         self.device, self.progress = device, progress
@@ -48,7 +44,7 @@ class Here:
     def take(self, network: bytes) -> Artifact:
         return self.store.put(network)
 
-    def runner(self, listing: Listing) -> "FolderRunner":
+    def runner(self, listing: Listing) -> FolderRunner:
         return FolderRunner(self, listing)
 
     def explain(self, settings: JobSettings, listing: Listing) -> Run:
@@ -64,12 +60,12 @@ class Here:
         seconds, self.progress.seconds = self.progress.seconds, {}
         return Run.of(conclusion.study, conclusion.documents, self.store, seconds)
 
-    def call(self, stage: Stage[Request, Response], request: Request) -> Response:
+    def call[Request: Message, Response: Message](
+        self, stage: Stage[Request, Response], request: Request
+    ) -> Response:
         return self._host.run(stage, request)
 
-    def _networks(self) -> "NetworkCache":
-        from corex.models.cache import NetworkCache  # importing torch takes seconds
-
+    def _networks(self) -> NetworkCache:
         return NetworkCache(self.store, self.device)
 
 
@@ -79,10 +75,10 @@ class LocalRunner(pipeline.Runner):
     def __init__(self, here: Here, sizes: Iterable[int]) -> None:
         self.here, self.ends = here, list(itertools.accumulate(sizes))
 
-    def for_sample(self) -> "LocalRunner":
+    def for_sample(self) -> LocalRunner:
         return LocalRunner(self.here, ())
 
-    async def each(
+    async def each[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         by_image = stage.sharded and bool(self.ends)

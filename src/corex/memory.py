@@ -2,7 +2,6 @@
 
 from google.protobuf.message import Message
 
-from corex.stages import Response
 from corex.store import RESULTS, Store, digest, references
 from corex.watcher import looked_up
 
@@ -11,7 +10,7 @@ def result_key(name: str, version: int, question: bytes) -> str:
     return f"{RESULTS}/{name}-{version}-{digest(question)}"
 
 
-def recall(store: Store, key: str, kind: type[Response]) -> Response | None:
+def recall[Response: Message](store: Store, key: str, kind: type[Response]) -> Response | None:
     """None also if an artifact that the answer names is gone."""
     data = store.recall(key)
     answer = None if data is None else kind.FromString(data)

@@ -8,7 +8,8 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from corex import stages
 from corex.concepts import masking_notes
@@ -19,7 +20,7 @@ from corex.induction.learners import learner_named
 from corex.induction.theories import concepts_of
 from corex.names import set_names
 from corex.settings import arities, check_constraints
-from corex.stages import Request, Response, Stage
+from corex.stages import Stage
 from corex.store import digest
 from corex.v1.common_pb2 import Artifact, Files
 from corex.v1.crp_pb2 import FindConceptsRequest, PrepareRequest
@@ -70,22 +71,23 @@ from corex.v1.verbalization_pb2 import (
 from corex.verification.judging import superseded
 
 MAX_MENDS = 4
-Result = TypeVar("Result")
 
 
 class Runner(ABC):
     """A way to run stages."""
 
     @abstractmethod
-    async def each(
+    async def each[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         """The responses, in the order of the requests."""
 
-    async def one(self, stage: Stage[Request, Response], request: Request) -> Response:
+    async def one[Request: Message, Response: Message](
+        self, stage: Stage[Request, Response], request: Request
+    ) -> Response:
         return (await self.each(stage, [request]))[0]
 
-    def for_sample(self) -> "Runner":
+    def for_sample(self) -> Runner:
         """For other shards than the job's own."""
         return self
 
@@ -100,7 +102,7 @@ def order_of(settings: JobSettings, files: Files, held_out_files: Files | None =
     return Order(settings=settings, files=files, held_out_files=held_out_files)
 
 
-async def mending(steps: Callable[[], Awaitable[Result]]) -> Result:
+async def mending[Result](steps: Callable[[], Awaitable[Result]]) -> Result:
     """Start over if an artifact is lost. Only the stage that made it has to work again."""
     losses: set[str] = set()
     while True:

@@ -67,7 +67,7 @@ class Run:
     def _repr_html_(self) -> str:
         return framed(self.report)
 
-    def measured(self, metrics: Metrics) -> "Run":
+    def measured(self, metrics: Metrics) -> Run:
         """With metrics that hold its robustness."""
         return replace(self, result=self.result | {"metrics": as_numbers(metrics)})
 
@@ -89,7 +89,7 @@ class Run:
     @classmethod
     def of(
         cls, study: Study, documents: VerbalizeResponse, store: Store, seconds: Mapping[str, float]
-    ) -> "Run":
+    ) -> Run:
         return cls(
             json.loads(store.get(documents.result)) | {"seconds": dict(sorted(seconds.items()))},
             store.get(documents.prolog).decode(),
@@ -99,7 +99,7 @@ class Run:
         )
 
     @classmethod
-    def load(cls, folder: PathLike) -> "Run":
+    def load(cls, folder: PathLike) -> Run:
         root = Path(folder).absolute()
         if (root / CLASSES.index).exists() and not (root / RUN.index).exists():
             raise InputError(f"{folder} holds one run for each class. Give one of its subfolders.")

@@ -68,7 +68,7 @@ class Settings:
     seed: int = 0
 
     @classmethod
-    def given(cls, options: Mapping[str, Any]) -> "Settings":
+    def given(cls, options: Mapping[str, Any]) -> Settings:
         """From a library call, in which None stands for the default, and `domain` names a file."""
         stated = {name: value for name, value in options.items() if value is not None}
         if "domain" in stated:

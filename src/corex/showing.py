@@ -16,6 +16,7 @@ from corex.settings import check_choice
 from corex.store import FORMAT
 from corex.verbalization.casebook import Casebook
 from corex.verbalization.result import Document
+lazy from corex.verbalization.figures.plates import FORMATS, Plates
 
 
 def view(
@@ -46,8 +47,6 @@ def save_figures(
     store: PathLike | None = None,
 ) -> Document:
     """Save the report's views as figures, and one that says why for each of the `images`."""
-    from corex.verbalization.figures.plates import FORMATS, Plates  # matplotlib is slow to import
-
     check_choice("format", format, FORMATS)
     check_folder(Path(out), FIGURES)
     desk = Desk(run, store, device)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -15,9 +15,6 @@ from corex.v1 import (
     verbalization_pb2,
 )
 
-Request = TypeVar("Request", bound=Message)
-Response = TypeVar("Response", bound=Message)
-
 # The definition of each service, by the name that `corex service` takes.
 SERVICES = {
     name: module.DESCRIPTOR.services_by_name[f"{name.title()}Service"]
@@ -29,11 +26,11 @@ SERVICES = {
         ("verbalization", verbalization_pb2),
     )
 }
-STAGES: dict[str, "Stage[Any, Any]"] = {}
+STAGES: dict[str, Stage[Any, Any]] = {}
 
 
 @dataclass(frozen=True)
-class Stage(Generic[Request, Response]):
+class Stage[Request: Message, Response: Message]:
     request: type[Request]
     response: type[Response]
     label: str  # in progress and timings

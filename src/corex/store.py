@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import platformdirs
 import pyarrow as pa
@@ -22,6 +22,7 @@ from google.protobuf.message import DecodeError, Message
 from corex.errors import InputError, MissingArtifactError, StoreError
 from corex.paths import PathLike
 from corex.v1.common_pb2 import Artifact
+lazy from corex.s3 import S3Store
 
 FORMAT = 1
 KEPT_BYTES = 128 * 2**20
@@ -29,7 +30,6 @@ NETWORK_FILE = "network.safetensors"  # in the folder of a run or of a fitted mo
 OBJECTS, RESULTS = "objects", "results"
 # The start of field 2047 with 32 bytes, so that a sealed message is still a message.
 _SEAL = b"\xfa\x7f\x20"
-Stored = TypeVar("Stored", bound=Message)
 
 
 class Entry(NamedTuple):
@@ -144,7 +144,7 @@ class Store(ABC):
     def put_message(self, message: Message) -> Artifact:
         return self.put(message.SerializeToString(deterministic=True))
 
-    def get_message(self, artifact: Artifact, kind: type[Stored]) -> Stored:
+    def get_message[Stored: Message](self, artifact: Artifact, kind: type[Stored]) -> Stored:
         try:
             message = kind.FromString(self.get(artifact))
         except DecodeError as error:
@@ -275,8 +275,6 @@ def store_at(location: PathLike) -> Store:
     """It may not be usable yet."""
     place = str(location)
     if place.startswith("s3://"):
-        from corex.s3 import S3Store  # importing its client takes time
-
         return S3Store(place)
     if "://" in place:
         raise InputError(f"The store {place} is unknown. Set COREX_STORE to a folder or to s3://.")

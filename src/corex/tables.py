@@ -11,6 +11,7 @@ from corex.tabular.extraction import TableRules, extract
 from corex.tabular.mlp import FILE
 from corex.tabular.models import TableModel
 from corex.tabular.subjects import Table, subject_of, table_in
+lazy from corex.protocol import train
 
 
 def rules(
@@ -38,8 +39,6 @@ def fit_table(
     table: Table, out: PathLike, *, grid_search: bool = False, **options: Any
 ) -> dict[str, Any]:
     """Train a network on the column `labels`, by the paper's protocol."""
-    from corex.protocol import train  # importing torch takes seconds
-
     if not (wishes := table_options(**options)).labels:
         raise InputError("A network needs true classes to learn. Give --labels.")
     check_folder(Path(out), TABLE_MODEL)

@@ -19,7 +19,7 @@ class Tls:
     client_authority: str | None = None  # of those who may call this process
 
     @classmethod
-    def from_environment(cls) -> "Tls":
+    def from_environment(cls) -> Tls:
         names = ("CERT", "KEY", "CA", "CLIENT_CA")
         tls = cls(*(os.environ.get(f"COREX_TLS_{name}") or None for name in names))
         if (tls.certificate or tls.key or tls.client_authority) and not (

@@ -5,19 +5,17 @@ import itertools
 import logging
 import re
 from collections.abc import AsyncIterator
-from typing import Generic, TypeVar
 
 from corex.errors import InputError, MissingArtifactError, NotFoundError
 from corex.store import Store, digest
 from corex.v1.records_pb2 import DatasetRecord, JobRecord, ModelRecord, TableRecord
 from corex_services.jobs.records import read_record, write_record
 
-Record = TypeVar("Record", ModelRecord, DatasetRecord, TableRecord, JobRecord)
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 200
 log = logging.getLogger(__name__)
 
 
-class Catalog(Generic[Record]):
+class Catalog[Record: (ModelRecord, DatasetRecord, TableRecord, JobRecord)]:
     """A record lies under the hash of its id. An empty key in an index gives its place in time."""
 
     def __init__(self, store: Store, kind: type[Record]) -> None:

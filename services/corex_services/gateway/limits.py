@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import AsyncIterable, AsyncIterator
-from typing import TypeVar
 
 from corex.concepts import MAX_CONCEPTS
 from corex.errors import DeadlineError, InputError, LimitError
@@ -11,7 +10,6 @@ from corex.images.decoding import MAX_PIXELS
 from corex.v1.gateway_pb2 import Limits
 from corex_services.shell.grpc_server import MAX_IMAGE_BYTES
 
-Piece = TypeVar("Piece")
 MAX_NAME = 255
 MAX_FILES = 150_000  # the references to more shards would not fit one of Temporal's payloads
 SILENT_SECONDS = 60
@@ -40,7 +38,7 @@ def checked_name(name: str) -> str:
     return name
 
 
-async def unhurried(pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
+async def unhurried[Piece](pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
     """The pieces, unless the client falls silent and would so hold its slot for ever."""
     remaining = aiter(pieces)
     while True:

@@ -5,7 +5,7 @@ import mimetypes
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response, StreamingResponse
@@ -29,7 +29,6 @@ from corex_services.shell import logs
 from corex_services.shell.slots import Slots
 from corex_services.shell.statuses import failure, public
 
-Parsed = TypeVar("Parsed", bound=Message)
 MAX_JSON_BYTES = 2**21  # the raters' forms, in base64
 # A report holds users' text, so it gets no script and not the gateway's origin.
 _ARTIFACT_HEADERS = {"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"}
@@ -160,7 +159,7 @@ async def _json(request: Request) -> dict[str, Any]:
     return fields
 
 
-def _parsed(fields: dict[str, Any], kind: type[Parsed]) -> Parsed:
+def _parsed[Parsed: Message](fields: dict[str, Any], kind: type[Parsed]) -> Parsed:
     try:
         return json_format.ParseDict(fields, kind())
     except (json_format.ParseError, OverflowError, SystemError, ValueError) as error:
@@ -172,7 +171,9 @@ def _document(route: Route, response: Message) -> dict[str, Any]:
     return document(getattr(response, route.resource.name) if route.resource else response)
 
 
-async def _after(first: Parsed, rest: AsyncIterator[Parsed]) -> AsyncIterator[Parsed]:
+async def _after[Parsed: Message](
+    first: Parsed, rest: AsyncIterator[Parsed]
+) -> AsyncIterator[Parsed]:
     yield first
     async for message in rest:
         yield message

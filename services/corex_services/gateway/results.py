@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 
 import numpy as np
 from google.protobuf import json_format
+from google.protobuf.message import Message
 
 from corex import inquiries, pipeline, stages
 from corex.errors import InputError, NotFoundError
@@ -14,7 +15,7 @@ from corex.induction.theories import is_weighted, probability, says_target
 from corex.names import keep_names, naming_of, take_up_names
 from corex.output import REPAIRED, RUN
 from corex.runs import DOCUMENTS, Run
-from corex.stages import Request, Response, Stage
+from corex.stages import Stage
 from corex.v1 import gateway_pb2 as api
 from corex.v1.records_pb2 import JobOutcome
 from corex.v1.verbalization_pb2 import ReadRatingsRequest, View, WriteSheetRequest
@@ -38,7 +39,7 @@ class _Urgent(pipeline.Runner):
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
 
-    async def each(
+    async def each[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         return [await self.caller.call(stage, request, urgent=True) for request in requests]

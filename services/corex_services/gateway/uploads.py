@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from corex import stages
 from corex.errors import InputError
@@ -27,8 +26,6 @@ from corex_services.shell import logs
 from corex_services.shell.slots import Slots
 from corex_services.stages.caller import Caller
 
-Piece = TypeVar("Piece", api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
-Record = TypeVar("Record", ModelRecord, DatasetRecord, TableRecord)
 SKIPPED_SHOWN = 20
 log = logging.getLogger(__name__)
 
@@ -161,7 +158,9 @@ class Uploads:
             finally:
                 asyncio.get_running_loop().run_in_executor(None, shutil.rmtree, folder, True)
 
-    async def _limited(self, pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
+    async def _limited[
+        Piece: (api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
+    ](self, pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
         total = 0
         async for piece in unhurried(pieces):
             total += _content_bytes(piece)
@@ -182,14 +181,18 @@ class Uploads:
         return self.store.put(data), mlp
 
 
-def _content_bytes(piece: Piece) -> int:
+def _content_bytes[
+    Piece: (api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
+](piece: Piece) -> int:
     """Without the message around them, so that a file of the limit's very size is taken."""
     if isinstance(piece, api.UploadDatasetRequest):
         return len(piece.zip) + len(piece.file.chunk)
     return len(piece.chunk)
 
 
-async def _added(catalog: Catalog[Record], record: Record, content: Artifact) -> Record:
+async def _added[Record: (ModelRecord, DatasetRecord, TableRecord)](
+    catalog: Catalog[Record], record: Record, content: Artifact
+) -> Record:
     """Its id follows from its content and name, which makes a second try harmless."""
     info = record.info
     info.id = digest(f"{content.digest}{info.name}".encode())[:32]
@@ -202,6 +205,8 @@ async def _added(catalog: Catalog[Record], record: Record, content: Artifact) ->
     return record
 
 
-async def _delete(catalog: Catalog[Record], id: str) -> None:
+async def _delete[Record: (ModelRecord, DatasetRecord, TableRecord)](
+    catalog: Catalog[Record], id: str
+) -> None:
     await catalog.remove(await catalog.get(id))
     log.info("%s deleted", catalog.noun, extra={f"{catalog.noun}_id": id})

@@ -4,13 +4,15 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
+
+from google.protobuf.message import Message
 
 from corex import pipeline, stages
 from corex.batches import sequence
 from corex.errors import StoppedError
 from corex.progress import RUNS_STAGE
-from corex.stages import Request, Response, Stage
+from corex.stages import Stage
 from corex.v1 import gateway_pb2 as api
 from corex.v1.common_pb2 import Artifact
 from corex.v1.job_pb2 import Order
@@ -21,10 +23,9 @@ ATTEMPTS, LONGEST_RETRY_SECONDS = 10, 30  # for a call that a fault has ended
 WINDOW = 64  # batches in flight, and so the replicas that one job can use
 REPORT_SECONDS = 1  # each report is a write to Temporal's database
 MAX_BATCHES = 128  # per stage, which keeps a workflow's history far below Temporal's limit
-Item = TypeVar("Item")
 
 
-async def in_window(
+async def in_window[Item](
     items: Sequence[Item], work: Callable[[Item], Awaitable[object]], window: int
 ) -> None:
     """Work on so many at a time, in their order. The first error ends all."""
@@ -124,7 +125,7 @@ class FanOut(pipeline.Runner):
             study=conclusion.study, documents=conclusion.documents, appraisal=appraisal
         )
 
-    async def each(
+    async def each[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], requests: Sequence[Request]
     ) -> list[Response]:
         began, size = self.clock(), math.ceil(len(requests) / MAX_BATCHES)

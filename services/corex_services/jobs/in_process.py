@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from google.protobuf.message import Message
 
@@ -31,7 +30,6 @@ from corex_services.shell import logs
 from corex_services.stages.caller import Caller
 
 MAX_DEATHS = 5
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -138,7 +136,7 @@ class InProcessEngine:
         ]
 
 
-async def _patiently(step: Callable[[], Awaitable[Result]], attempts: float) -> Result:
+async def _patiently[Result](step: Callable[[], Awaitable[Result]], attempts: float) -> Result:
     """Outlast a restart of the store or of a service, as Temporal would."""
     pause = 1
     while (attempts := attempts - 1) > 0:

@@ -1,15 +1,14 @@
 """Messages under keys of their own in the store, each with its format."""
 
 import asyncio
-from typing import TypeVar
 
 from corex.store import FORMAT, Store, check_format
 from corex.v1.records_pb2 import DatasetRecord, JobOutcome, JobRecord, ModelRecord, TableRecord
 
-Kept = TypeVar("Kept", ModelRecord, DatasetRecord, TableRecord, JobRecord, JobOutcome)
 
-
-async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:
+async def read_record[Kept: (ModelRecord, DatasetRecord, TableRecord, JobRecord, JobOutcome)](
+    store: Store, key: str, kind: type[Kept]
+) -> Kept | None:
     if (data := await asyncio.to_thread(store.read_sealed, key)) is None:
         return None
     record = kind.FromString(data)
@@ -17,6 +16,8 @@ async def read_record(store: Store, key: str, kind: type[Kept]) -> Kept | None:
     return record
 
 
-async def write_record(store: Store, key: str, record: Kept) -> None:
+async def write_record[Kept: (ModelRecord, DatasetRecord, TableRecord, JobRecord, JobOutcome)](
+    store: Store, key: str, record: Kept
+) -> None:
     record.format = FORMAT
     await asyncio.to_thread(store.write_sealed, key, record.SerializeToString())

@@ -33,7 +33,7 @@ def observed(service: str, method: str, **more: str) -> Iterator[None]:
     with logs.fields(service=service, method=method, **more) as fields:
         try:
             yield
-        except (asyncio.CancelledError, GeneratorExit):
+        except asyncio.CancelledError, GeneratorExit:
             outcome = StoppedError.reason
             raise
         except BaseException as error:  # after a panic in Rust, gRPC would never answer

@@ -10,9 +10,10 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 import grpc
+from google.protobuf.message import Message
 
 from corex.errors import BusyError, CorexError, DeadlineError, TokenError, UnavailableError
-from corex.stages import SERVICES, Request, Response, Stage
+from corex.stages import SERVICES, Stage
 from corex_services.shell import logs
 from corex_services.shell.grpc_server import JOB_ID, MAX_IMAGE_BYTES
 from corex_services.shell.statuses import sent_error
@@ -49,7 +50,7 @@ class Caller:
     def __init__(self, endpoints: Mapping[str, Endpoint]) -> None:
         self._lines = {name: _Line(name, endpoint) for name, endpoint in endpoints.items()}
 
-    async def call(
+    async def call[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], request: Request, urgent: bool = False
     ) -> Response:
         """Waits for as long as all replicas are busy, unless the call is `urgent`."""
@@ -79,7 +80,7 @@ class _Line:
         self.problem = ""
         self.running = self.room = 0  # of the calls in line: how many run, and how many last fitted
 
-    async def call(
+    async def call[Request: Message, Response: Message](
         self, stage: Stage[Request, Response], request: Request, urgent: bool
     ) -> Response:
         began = time.monotonic()
@@ -99,7 +100,7 @@ class _Line:
             self.running -= not urgent
             self.freed.set()
 
-    async def _admitted(
+    async def _admitted[Request: Message](
         self, stage: Stage, request: Request, urgent: bool, began: float
     ) -> grpc.aio.UnaryStreamCall:
         # The same on the wire as a unary call, which would hold back the initial metadata.

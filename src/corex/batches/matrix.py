@@ -73,7 +73,9 @@ def folders_of(labels: Sequence[RunLabel]) -> list[str]:
     """Below the batch's own, such as runs/v2/insects/bee_vs_ant/default."""
     paths = [(own.model, own.dataset, pair_name(own), own.settings) for own in labels]
     levels = [folder_names(dict.fromkeys(names)) for names in zip(*paths, strict=True)]
-    return ["/".join([RUNS_FOLDER, *map(dict.__getitem__, levels, path)]) for path in paths]
+    return [
+        "/".join([RUNS_FOLDER, *map(dict.__getitem__, levels, path, strict=True)]) for path in paths
+    ]
 
 
 def _combinations(batch: Batching) -> Iterator[tuple[Any, ...]]:

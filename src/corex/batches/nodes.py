@@ -50,7 +50,7 @@ class Value:
     key: str = "The file"  # that it stands under
 
     @classmethod
-    def read(cls, path: PathLike) -> "Value":
+    def read(cls, path: PathLike) -> Value:
         file = Path(path)
         if file.is_file() and file.stat().st_size > MAX_BYTES:
             raise LimitError(f"{file} has more than {MAX_BYTES:,} bytes. Give a batch's YAML file.")
@@ -120,7 +120,7 @@ class Value:
             raise self.error(f"{self.key} is {number:g}. Give a whole number.")
         return int(number)
 
-    def items(self) -> list["Value"]:
+    def items(self) -> list[Value]:
         """A single value counts as a list of one."""
         if not self.is_list:
             return [self]
@@ -128,18 +128,18 @@ class Value:
             raise self.error(f"{self.key} is an empty list. Give it an entry, or leave it out.")
         return [Value(node, self.file, self.key) for node in self.node.value]
 
-    def split(self, separator: str) -> list["Value"]:
+    def split(self, separator: str) -> list[Value]:
         """A list, or one text with this pattern between its parts."""
         if self.is_list:
             return self.items()
         mark, parts = self.node.start_mark, re.split(separator, self.text())
         return [Value(yaml.ScalarNode("", own, mark), self.file, self.key) for own in parts]
 
-    def entries(self) -> dict[str, "Value"]:
+    def entries(self) -> dict[str, Value]:
         """Of a mapping, with what `<<` merges into it."""
         return {name: value for name, (_, value) in self._pairs().items()}
 
-    def fields(self, known: Collection[str], spare: str | None = None) -> dict[str, "Value"]:
+    def fields(self, known: Collection[str], spare: str | None = None) -> dict[str, Value]:
         """Dashes count as underscores. Keys that start with `spare` are passed over."""
         fields: dict[str, Value] = {}
         for written, (key, value) in self._pairs(dashes=True).items():
@@ -153,7 +153,7 @@ class Value:
                 raise key.error(f"The key {key.text()[:60]!r} is unknown here. {hint}")
         return fields
 
-    def _pairs(self, dashes: bool = False) -> dict[str, tuple["Value", "Value"]]:
+    def _pairs(self, dashes: bool = False) -> dict[str, tuple[Value, Value]]:
         if self.is_null:
             return {}
         if not self.is_mapping:

@@ -7,6 +7,10 @@ from corex.batches.reading import read_plan
 from corex.batches.result import Batch
 from corex.paths import PathLike
 from corex.progress import Progress
+lazy from corex.batching.here import batch_here
+lazy from corex.batching.inputs import Inputs
+lazy from corex.batching.there import batch_on
+lazy from corex.models.cache import plain_torch
 
 
 def batch(
@@ -26,11 +30,6 @@ def batch(
     folder = BatchFolder(Path(out), [cell.label for cell in plan.cells], plan.keep)
 
     # Importing torch takes seconds, and a wrong file is refused by now.
-    from corex.batching.here import batch_here
-    from corex.batching.inputs import Inputs
-    from corex.batching.there import batch_on
-    from corex.models.cache import plain_torch
-
     inputs = Inputs(plan, Progress(progress))
     with plain_torch():
         if server is None:

@@ -78,7 +78,7 @@ def working() -> Iterator[None]:
         sys.exit(130)
 
 
-def print_run(run: "corex.Run", folder: str | None, as_json: bool, *more: str) -> None:
+def print_run(run: corex.Run, folder: str | None, as_json: bool, *more: str) -> None:
     place = f"Report: {Path(folder, 'report.html')}" if folder else "Add --out to keep this run."
     show(run.result, as_json, [repr(run), *more, place])
 

@@ -22,6 +22,7 @@ from corex.cli.common import (
     working,
 )
 from corex.errors import InputError
+lazy from corex.demo.job import LEGEND, run_demo
 
 
 def _size(text: str) -> int | tuple[int, int]:
@@ -70,8 +71,6 @@ _split = combined(
 def demo(as_json: bool, **options: Any) -> None:
     """Draw faces, train a small CNN on them, and explain it."""
     with working():
-        from corex.demo.job import LEGEND, run_demo
-
         run = run_demo(**given(options))
     print_run(run, options["out"], as_json, LEGEND)
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from corex.cli.common import combined, device_option, stated, working
+lazy from corex_services.main import Options, start
 
 _PORT, _COUNT = click.IntRange(0, 65535), click.IntRange(1, 1024)
 _serving = combined(
@@ -47,6 +48,4 @@ def _start(name: str, options: dict[str, Any]) -> None:
         # torch's idle threads would spin for milliseconds, on cores that other parts share.
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     with working():
-        from corex_services.main import Options, start
-
         start(name, Options(**stated(options)), output)

@@ -143,7 +143,7 @@ def ratings(scores: Document) -> Iterator[str]:
 def _aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield "  ".join(map(str.ljust, map(str, row), widths)).rstrip()
+        yield "  ".join(map(str.ljust, map(str, row), widths, strict=True)).rstrip()
 
 
 def _counts(counts: Document, kinds: str) -> str:

@@ -80,13 +80,13 @@ class _Scaled(NamedTuple):
     vectors: torch.Tensor
     factor: torch.Tensor | None = None
 
-    def times(self, factor: torch.Tensor | None) -> "_Scaled":
+    def times(self, factor: torch.Tensor | None) -> _Scaled:
         return _Scaled(self.vectors, _product(self.factor, factor))
 
     def value(self) -> torch.Tensor:
         return self.vectors if self.factor is None else _times(self.vectors, self.factor)
 
-    def plus(self, other: "_Scaled") -> "_Scaled":
+    def plus(self, other: _Scaled) -> _Scaled:
         first, second = (other, self) if other.factor is None else (self, other)
         if second.factor is None:
             return _Scaled(first.vectors + second.vectors)

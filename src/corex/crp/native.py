@@ -33,7 +33,7 @@ class NativeEngine:
         # Epsilon's terms cancel, which would magnify the rounding.
         self.rounded = network.device.type == "cuda" and rules.convolution is z_plus
 
-    def attribute(self, images: torch.Tensor, direction: torch.Tensor) -> "NativeAttribution":
+    def attribute(self, images: torch.Tensor, direction: torch.Tensor) -> NativeAttribution:
         return NativeAttribution(self, images, direction)
 
 

@@ -131,7 +131,7 @@ class Routing:
     @classmethod
     def unweighted(
         cls, outputs: torch.Tensor, inputs: torch.Tensor, shape: tuple[int, int]
-    ) -> "Routing":
+    ) -> Routing:
         return cls(outputs, inputs, torch.ones(len(inputs), device=inputs.device), shape)
 
     def apply(self, vectors: torch.Tensor) -> torch.Tensor:
@@ -155,7 +155,7 @@ class Routing:
         return self._transposed.upward
 
     @property
-    def _transposed(self) -> "Routing":
+    def _transposed(self) -> Routing:
         return Routing(self.inputs, self.outputs, self.weights, self.shape[::-1])
 
 

@@ -40,7 +40,7 @@ class Step:
     scale: torch.Tensor | None = None
     shift: torch.Tensor | None = None
 
-    def divided(self) -> "Step":
+    def divided(self) -> Step:
         if self.shift is None or self.operator is None or self.activation is None:
             return self
         total = _total([(self.operator, self.activation)], self.shift)

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -28,19 +28,15 @@ from corex.v1.crp_pb2 import (
     PrepareRequest,
     PrepareResponse,
 )
+lazy from corex.crp.zennit_engine import ZennitAttribution, ZennitEngine
 
-if TYPE_CHECKING:
-    from corex.crp.zennit_engine import ZennitAttribution, ZennitEngine
-
-Engine: TypeAlias = "NativeEngine | ZennitEngine"
-Attribution: TypeAlias = "NativeAttribution | ZennitAttribution"
+type Engine = NativeEngine | ZennitEngine
+type Attribution = NativeAttribution | ZennitAttribution
 
 
 def make_engine(network: Network, layer: Node, settings: ConceptSettings) -> Engine:
     if settings.engine == "native":
         return NativeEngine(network, layer, settings.composite)
-    from corex.crp.zennit_engine import ZennitEngine  # importing it takes seconds
-
     return ZennitEngine(network, layer, settings.composite)
 
 

@@ -108,7 +108,7 @@ class ZennitEngine:
         self.attribution = CondAttribution(_Rebuilt(network).eval())
         self.composite = _composite(composite, network)
 
-    def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> "ZennitAttribution":
+    def attribute(self, image: torch.Tensor, direction: torch.Tensor) -> ZennitAttribution:
         return ZennitAttribution(self, image, direction)
 
 

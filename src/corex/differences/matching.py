@@ -98,7 +98,7 @@ class _Side:
     def numbers(self, names: Iterable[str]) -> set[int]:
         return set(map(self.vocabulary.find, names)) & self.regions.keys()
 
-    def candidates(self, concepts: Iterable[int], other: "_Side") -> Iterator[tuple[int, int]]:
+    def candidates(self, concepts: Iterable[int], other: _Side) -> Iterator[tuple[int, int]]:
         for concept in concepts:
             cosines = other.directions.T @ self.directions[:, [concept]].toarray().ravel()
             gaps = abs(other.strength - self.strength[concept])

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from corex.induction.theories import concepts_of
 from corex.relations.counting import COUNTING, at_least, conditions
@@ -13,8 +13,6 @@ from corex.verbalization.casebook import Casebook
 from corex.verbalization.changes import rule_key
 from corex.verbalization.result import document
 from corex.verbalization.verdicts import LISTED, Document, claim
-
-Item = TypeVar("Item")
 
 
 def named_concepts(book: Casebook) -> list[str]:
@@ -81,7 +79,7 @@ def _serialized(literal: Literal) -> bytes:
     return literal.SerializeToString()
 
 
-def paired(a: Mapping[Any, Item], b: Mapping[Any, Item]) -> Document:
+def paired[Item](a: Mapping[Any, Item], b: Mapping[Any, Item]) -> Document:
     return {
         "both": [{"a": own, "b": b[key]} for key, own in a.items() if key in b],
         "only_a": [own for key, own in a.items() if key not in b],

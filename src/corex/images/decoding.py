@@ -74,7 +74,7 @@ def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
         raise UnreadableImageError("not in an image format that can be read") from error
     except PermissionError as error:
         raise UnreadableImageError("no permission to read it") from error
-    except (UnreadableImageError, MemoryError):
+    except UnreadableImageError, MemoryError:
         raise
     except Exception as error:  # decoders raise many types on damaged files
         raise UnreadableImageError(f"damaged or cut off ({summary(error)})") from error

@@ -57,7 +57,7 @@ class Listing:
         else:
             self.files.append(ImageFile(location, path, content, size, held_out))
 
-    def parts(self) -> list["Listing"]:
+    def parts(self) -> list[Listing]:
         """The main folder with all that was skipped, and then the held-out one, if there is one."""
         own, held_out = ([f for f in self.files if f.held_out is side] for side in (False, True))
         return [Listing(own, self.skipped), *([Listing(held_out)] if held_out else [])]

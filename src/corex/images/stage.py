@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
 
 from corex.errors import InputError
 from corex.images.decoding import UnreadableImageError, read_frame
@@ -19,7 +18,6 @@ from corex.v1.inference_pb2 import DecodeRequest, DecodeResponse
 from corex.watcher import advance
 
 DECODING_THREADS = 4  # each may hold a picture of the largest size
-Result = TypeVar("Result")
 
 
 def decode(request: DecodeRequest, store: Store) -> DecodeResponse:
@@ -81,7 +79,9 @@ def _decoded(preprocessing: Preprocessing, content: bytes) -> tuple[ShardIndex.E
     return ShardIndex.Entry(digest=digest(content), pixel_digest=digest(pixels)), pixels
 
 
-def _in_threads(work: Callable[[bytes], Result], contents: Iterable[bytes]) -> Iterator[Result]:
+def _in_threads[Result](
+    work: Callable[[bytes], Result], contents: Iterable[bytes]
+) -> Iterator[Result]:
     """As `Executor.map`, which would read all of the files at once."""
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
         pending = deque[Callable[[], Result]]()

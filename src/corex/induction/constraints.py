@@ -50,7 +50,7 @@ class Constraint:
         text = f"{self.relation}({inner})" if self.relation and inner else self.relation or inner
         return f"not {text}" if self.negated else text
 
-    def renamed(self, rename: Callable[[str], str]) -> "Constraint":
+    def renamed(self, rename: Callable[[str], str]) -> Constraint:
         return replace(self, arguments=tuple((rename(name), s) for name, s in self.arguments))
 
     def rules_out(self, literal: Literal) -> bool:
@@ -79,7 +79,7 @@ class Constraint:
             return bool(swaps)
         return literal.negated == self.negated and any(
             [name for name, _ in own] == list(literal.concepts)
-            and all(map(agree, (sign for _, sign in own), literal.signs))
+            and all(map(agree, (sign for _, sign in own), literal.signs, strict=False))
             for own in (self.arguments[:: -1 if swapped else 1] for swapped in swaps)
         )
 
@@ -90,7 +90,7 @@ class Constraints:
     required: Sequence[Constraint]
 
     @classmethod
-    def of(cls, settings: LearnerSettings) -> "Constraints":
+    def of(cls, settings: LearnerSettings) -> Constraints:
         return cls(parse_constraints(settings.forbid), parse_constraints(settings.require))
 
     def allow(self, literal: Literal) -> bool:

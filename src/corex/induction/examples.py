@@ -30,7 +30,7 @@ class Examples:
         """Where the model decides for the target."""
         return self.margin > 0
 
-    def select(self, among: np.ndarray) -> "Examples":
+    def select(self, among: np.ndarray) -> Examples:
         return Examples(**{field.name: getattr(self, field.name)[among] for field in fields(self)})
 
     def distinct(self, among: np.ndarray) -> np.ndarray:
@@ -60,11 +60,11 @@ class Examples:
         return store.put_table(pa.table(columns | more))
 
     @classmethod
-    def of(cls, table: pa.Table) -> "Examples":
+    def of(cls, table: pa.Table) -> Examples:
         return cls(**{field.name: table[field.name].to_numpy() for field in fields(cls)})
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact) -> "Examples":
+    def load(cls, store: Store, artifact: Artifact) -> Examples:
         return cls.of(store.get_table(artifact, "held_out")[0])
 
 
@@ -86,7 +86,7 @@ class Outcomes:
         return self.examples.save(store, fired=fired, probability=pa.array(self.probability))
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact) -> "Outcomes":
+    def load(cls, store: Store, artifact: Artifact) -> Outcomes:
         table, _ = store.get_table(artifact, "fired")
         fired = np.array(table["fired"].to_pylist(), bool)
         return cls(Examples.of(table), fired, table["probability"].to_numpy())

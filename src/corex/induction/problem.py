@@ -52,12 +52,12 @@ class Problem:
             yield replace(part, frame=number.take(part.frame), frame_count=len(self.margin))
 
     @classmethod
-    def of(cls, examples: Examples, shards: Iterable[Facts]) -> "Problem":
+    def of(cls, examples: Examples, shards: Iterable[Facts]) -> Problem:
         kept = list(shards)
         return cls.reading(examples, lambda: kept)
 
     @classmethod
-    def reading(cls, examples: Examples, read: Callable[[], Iterable[Facts]]) -> "Problem":
+    def reading(cls, examples: Examples, read: Callable[[], Iterable[Facts]]) -> Problem:
         chosen = examples.distinct(~examples.held_out)
 
         def shards() -> Iterator[tuple[Facts, np.ndarray]]:

@@ -37,7 +37,7 @@ class Profiles:
     vocabulary: Vocabulary
 
     @classmethod
-    def of(cls, examples: Examples, shards: Iterable[Concepts]) -> "Profiles":
+    def of(cls, examples: Examples, shards: Iterable[Concepts]) -> Profiles:
         parts = []
         for shard, concepts in enumerate(shards):
             vocabulary = concepts.vocabulary
@@ -94,7 +94,7 @@ class Profiles:
         return store.put_table(table, examples=self.example_count, layers=self.vocabulary.layers)
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact) -> "Profiles":
+    def load(cls, store: Store, artifact: Artifact) -> Profiles:
         table, header = store.get_table(artifact, "rank")
         return cls(
             **{name: table[name].to_numpy() for name in _COLUMNS},

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corex.watcher import advance
+lazy from corex.induction.overlaps import overlaps
 
 Rule = tuple[int, ...]  # rows of the covers
 BEAM = 6
@@ -84,8 +85,6 @@ class Search:
 
     def _counts(self, scopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[scope, literal]: the scope's targets, and its others, on which the literal holds."""
-        from corex.induction.overlaps import overlaps  # a remembered run need not load numba
-
         return (
             overlaps(scopes, self.covers, 0, self.boundary),
             overlaps(scopes, self.covers, self.boundary, scopes.shape[1]),

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterable
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from corex.concepts import parse_concept
 from corex.relations.counting import COUNTING
 from corex.relations.definitions import PRESENCE, RELATIONS
 from corex.v1.theory_pb2 import SIGN_ANY, Literal, Sign, Theory
-
-Chance = TypeVar("Chance", np.ndarray, float)
 
 
 def is_weighted(theory: Theory) -> bool:
@@ -24,7 +21,7 @@ def probability(theory: Theory, fired: np.ndarray) -> np.ndarray:
     return 1 - (1 - theory.leak) * np.where(fired, 1 - weights, 1).prod(-1)
 
 
-def says_target(chance: Chance) -> np.ndarray:
+def says_target[Chance: (np.ndarray, float)](chance: Chance) -> np.ndarray:
     return np.greater(chance, 0.5)
 
 

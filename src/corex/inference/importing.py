@@ -16,6 +16,7 @@ from corex.models.vetting import check_size, read_network
 from corex.store import Store
 from corex.v1.common_pb2 import ModelSpec
 from corex.v1.inference_pb2 import ImportModelRequest, ImportModelResponse
+lazy from corex.models import zoo
 
 ENTRY_POINTS = "corex.architectures"
 
@@ -66,6 +67,4 @@ def _module(architecture: str, checkpoint: Checkpoint) -> nn.Module:
             f"This server has no architecture {architecture!r}. Give {own}timm:NAME or "
             "torchvision:NAME. For a model of your own code, use `corex explain --server`."
         )
-    from corex.models import zoo  # importing these libraries takes seconds
-
     return zoo.LOADERS[library](name, checkpoint)

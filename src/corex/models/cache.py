@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -15,7 +15,6 @@ from corex.store import Store
 from corex.v1.common_pb2 import Artifact
 from corex.watcher import looked_up
 
-Derived = TypeVar("Derived")
 _backends: Any = torch.backends
 _FULL_PRECISION = [
     (_backends.cuda.matmul, "fp32_precision", "ieee"),
@@ -81,7 +80,7 @@ class NetworkCache:
     def get(self, artifact: Artifact) -> Network:
         return self._entry(artifact)[0]
 
-    def derived(
+    def derived[Derived](
         self, artifact: Artifact, key: tuple, derive: Callable[[Network], Derived]
     ) -> Derived:
         """Each thread keeps this beside the network, until it asks with another `key`."""

@@ -145,13 +145,6 @@ class _Rewriter:
             return self._dense_in_disguise(node, weight, arguments["bias"])
         return self.emit(node, "conv2d.default", **arguments)
 
-    def traced_convolution(self, node: Node) -> str:
-        """As torch.jit.trace writes it."""
-        if node.arguments["transposed"] or len(node.shape) != 4:
-            return self.keep(node)
-        keys = ("input", "weight", "bias", "stride", "padding", "dilation", "groups")
-        return self.convolution(replace(node, arguments={key: node.arguments[key] for key in keys}))
-
     def _padded(self, node: Node, bottom: int, right: int) -> str:
         one, channels, height, width = self.nodes[node.inputs[0]].shape
         shape = [one, channels, height + bottom, width + right]
@@ -264,7 +257,6 @@ _REWRITES: dict[str, Callable[[_Rewriter, Node], str]] = {
     **dict.fromkeys(ARITHMETIC, _Rewriter.arithmetic),
     "batch_norm": _Rewriter.batch_norm,
     "conv2d": _Rewriter.convolution,
-    "_convolution": _Rewriter.traced_convolution,
     "expand_as": _Rewriter.expand_as,
     "index": _Rewriter.index,
     "max_pool2d": _Rewriter.max_pool,

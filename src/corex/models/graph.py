@@ -64,7 +64,7 @@ class Refusal:
 class OperationError(UnsupportedModelError):
     """Its message is the first refusal. Tracing adds the others, and the graph that has them."""
 
-    def __init__(self, refusals: Sequence[Refusal], network: "Network | None" = None) -> None:
+    def __init__(self, refusals: Sequence[Refusal], network: Network | None = None) -> None:
         first = refusals[0]
         super().__init__(
             f"The operation {first.function!r} in {first.place} {first.problem}. {first.remedy}"
@@ -113,7 +113,7 @@ class Node:
     def evaluate(self, values: Values) -> torch.Tensor:
         return self.call(values) if self.part is None else self.call(values)[self.part]
 
-    def renamed(self, names: Mapping[str, str]) -> "Node":
+    def renamed(self, names: Mapping[str, str]) -> Node:
         """With new names for itself and for what it reads, where `names` has one."""
         read = references([*self.arguments.values()])
         targets = {name: reference(names.get(name, name)) for name in read}
@@ -207,7 +207,7 @@ class Network:
                 found.add(node.name)
         return found & below
 
-    def up_to(self, name: str) -> "Network":
+    def up_to(self, name: str) -> Network:
         """The part that computes one node."""
         needed = self.ancestors(name)
         nodes = {key: node for key, node in self.nodes.items() if key in needed}
@@ -219,7 +219,7 @@ class Network:
             layers={path: key for path, key in self.layers.items() if key in needed},
         )
 
-    def to(self, device: torch.device) -> "Network":
+    def to(self, device: torch.device) -> Network:
         weights = {name: _channels_last(value.to(device)) for name, value in self.weights.items()}
         return replace(self, weights=weights)
 
@@ -307,7 +307,7 @@ class Network:
         return safetensors.numpy.save({**arrays, HEADER: text})
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Network":
+    def from_bytes(cls, data: bytes) -> Network:
         weights = safetensors.torch.load(data)
         if HEADER not in weights:
             raise InputError(

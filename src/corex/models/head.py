@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import torch
@@ -28,7 +29,7 @@ def train_classifier(
     kind: str, features: np.ndarray, classes: np.ndarray, rows: np.ndarray, seed: int
 ) -> nn.Sequential:
     """Learn from these `rows` alone. `features` may be on disk, and is read a batch at a time."""
-    centre = sum(batch.sum(0) for batch in batches(features, rows)) / len(rows)
+    centre = reduce(torch.add, (batch.sum(0) for batch in batches(features, rows))) / len(rows)
     energy = sum(float((batch - centre).square().sum()) for batch in batches(features, rows))
     # One scale for all features, so that a rare one is not blown up.
     spread = math.sqrt(energy / len(rows) / features.shape[1]) or 1.0

@@ -18,6 +18,7 @@ from corex.models.tracing import trace, unwrapped
 from corex.models.vetting import read_network
 from corex.store import NETWORK_FILE
 from corex.v1.common_pb2 import Preprocessing
+lazy from corex.models import zoo
 
 
 def load_network(
@@ -68,8 +69,6 @@ def _config(module: nn.Module) -> Mapping[str, Any]:
     if config := getattr(module, "pretrained_cfg", None):
         return config
     if type(module).__module__.startswith("torchvision.models."):
-        from corex.models import zoo
-
         return zoo.torchvision_config(module)
     return {}
 

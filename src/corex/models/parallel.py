@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,16 +10,13 @@ import torch
 from corex.models.graph import Network
 from corex.watcher import advance
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Batch = TypeVar("Batch", list, np.ndarray, torch.Tensor)
 MIN_NEURONS = 2**20  # a smaller network's time goes to Python, which runs one thread at a time
 MAX_NEURONS = 2**30  # of the forward passes that run at once
 BATCH_NEURONS = 2**29  # of a batch's images together
 MAX_BATCH = 32
 
 
-def in_batches(
+def in_batches[Batch: (list, np.ndarray, torch.Tensor), Result](
     function: Callable[[Batch], Sequence[Result]],
     items: Batch,
     network: Network,
@@ -48,7 +44,9 @@ def batch_size(network: Network) -> int:
     return min(2 ** (max(BATCH_NEURONS // network.neuron_count, 1).bit_length() - 1), MAX_BATCH)
 
 
-def shrinking(function: Callable[[Batch], Result], batch: Batch) -> list[Result]:
+def shrinking[Batch: (list, np.ndarray, torch.Tensor), Result](
+    function: Callable[[Batch], Result], batch: Batch
+) -> list[Result]:
     """The result for the whole batch or, while the GPU runs out of memory, for smaller parts."""
     results: list[Result] = []
     size, start = len(batch), 0
@@ -63,7 +61,7 @@ def shrinking(function: Callable[[Batch], Result], batch: Batch) -> list[Result]
     return results
 
 
-def side_by_side(
+def side_by_side[Item, Result](
     function: Callable[[Item], Result],
     items: Sequence[Item] | np.ndarray,
     network: Network,

@@ -42,7 +42,7 @@ class Recording(TorchDispatchMode):
         self._known = WeakIdKeyDictionary({image: INPUT})
         with ExitStack() as hooks:
             for path, module in model.named_modules():
-                if path and not isinstance(module, torch.jit.ScriptModule):
+                if path:
                     hooks.enter_context(
                         module.register_forward_pre_hook(partial(self._enter, path))
                     )

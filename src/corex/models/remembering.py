@@ -9,18 +9,19 @@ from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from huggingface_hub import try_to_load_from_cache
 
 from corex.memory import recall, remember, result_key
 from corex.models.given import LIBRARIES, Model, ModelOptions, is_folder, source_and_name
 from corex.store import NETWORK_FILE, Store, digest
 from corex.v1.common_pb2 import Artifact, ClassNames
 from corex.v1.inference_pb2 import ImportModelResponse
-
-if TYPE_CHECKING:
-    from corex.models.graph import Network
+lazy from corex.models import zoo
+lazy from corex.models.cache import plain_torch
+lazy from corex.models.graph import Network
+lazy from corex.models.loading import load_network
 
 Sizes = Collection[tuple[int, int]]
 
@@ -28,15 +29,12 @@ Sizes = Collection[tuple[int, int]]
 def traced(
     model: Model, options: ModelOptions, sizes: Sizes, take: Callable[[bytes], Artifact]
 ) -> ImportModelResponse:
-    from corex.models.cache import plain_torch  # importing torch takes seconds
-    from corex.models.loading import load_network
-
     with plain_torch():
         network = load_network(model, options, sizes)
         return described(network, take(network.to_bytes()))
 
 
-def described(network: "Network", artifact: Artifact) -> ImportModelResponse:
+def described(network: Network, artifact: Artifact) -> ImportModelResponse:
     return ImportModelResponse(
         network=artifact,
         preprocessing=network.preprocessing,
@@ -107,12 +105,8 @@ def _code(*packages: str) -> str:
 
 def _published(model: str, source: str, store: Store) -> str | None:
     """The file in the hub's cache that the model would be loaded from."""
-    from huggingface_hub import try_to_load_from_cache
-
     key = result_key("repository", 1, source.encode())
     if (repository := store.recall(key)) is None:
-        from corex.models import zoo
-
         repository = zoo.repository(*source_and_name(model)).encode()
         store.write_sealed(key, repository)
     file = repository and try_to_load_from_cache(repository.decode(), "model.safetensors")

@@ -13,6 +13,7 @@ from corex.errors import InputError, summary
 from corex.models.checkpoints import load_weights, read_checkpoint
 from corex.models.given import LIBRARIES, Model, source_and_name
 from corex.paths import PathLike
+lazy from corex.models import zoo
 
 
 def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
@@ -24,8 +25,6 @@ def load_module(model: Model, weights: PathLike | None = None) -> nn.Module:
     source, name = source_and_name(model)
     checkpoint = None if weights is None else read_checkpoint(Path(weights))
     if source in LIBRARIES:
-        from corex.models import zoo  # importing these libraries takes seconds
-
         return zoo.LOADERS[source](name, checkpoint)
     if not source.endswith(".py"):
         raise InputError(

@@ -17,6 +17,7 @@ from torch.overrides import TorchFunctionMode
 
 from corex.errors import InputError, UnsupportedModelError, summary
 from corex.models.checkpoints import Checkpoint, fitting_state, load_weights, unprefixed
+from corex.models.hub import bound_timeout
 
 IMAGENET_CLASSES = 1000
 
@@ -162,6 +163,7 @@ def _unknown(library: str, name: str, known: list[str]) -> InputError:
 
 @contextmanager
 def _downloading(name: str) -> Iterator[None]:
+    bound_timeout()
     try:
         yield
     except Exception as error:

@@ -60,7 +60,7 @@ class Facts:
         numbers = [self.vocabulary.find(name) for name in concepts] or [NO_CONCEPT]
         return (self.first == numbers[0]) & (self.second == numbers[-1])
 
-    def presence(self) -> "Facts":
+    def presence(self) -> Facts:
         return self.select((self.first == self.second) & (self.first != NO_CONCEPT))
 
     def holds(self, literal: Literal) -> np.ndarray:
@@ -81,20 +81,20 @@ class Facts:
     def fires(self, rule: Rule) -> np.ndarray:
         return np.all([self.holds(literal) for literal in rule.literals], axis=0)
 
-    def select(self, wanted: np.ndarray) -> "Facts":
+    def select(self, wanted: np.ndarray) -> Facts:
         entries = np.flatnonzero(wanted)
         columns: dict[str, Any] = {name: getattr(self, name).take(entries) for name in _COLUMNS}
         return replace(self, **columns)
 
     @classmethod
-    def join(cls, parts: Sequence["Facts"], frame_count: int) -> "Facts":
+    def join(cls, parts: Sequence[Facts], frame_count: int) -> Facts:
         """The parts' frames must be numbered already as the whole's."""
         columns: dict[str, Any] = {
             name: np.concatenate([getattr(p, name) for p in parts]) for name in _COLUMNS
         }
         return replace(parts[0], **columns, frame_count=frame_count)
 
-    def of_frame(self, frame: int) -> "Facts":
+    def of_frame(self, frame: int) -> Facts:
         own = self.select(self.frame == frame)
         return replace(own, frame=np.zeros_like(own.frame), frame_count=1)
 
@@ -108,7 +108,7 @@ class Facts:
         )
 
     @classmethod
-    def load(cls, store: Store, artifact: Artifact) -> "Facts":
+    def load(cls, store: Store, artifact: Artifact) -> Facts:
         table, header = store.get_table(artifact, "bits")
         return cls(
             **{name: table[name].to_numpy() for name in _COLUMNS},
@@ -128,7 +128,7 @@ class Facts:
         )
 
     @classmethod
-    def from_message(cls, message: FrameFacts) -> "Facts":
+    def from_message(cls, message: FrameFacts) -> Facts:
         columns: dict[str, Any] = {
             name: np.array(getattr(message, name, [0] * len(message.bits)), kind)
             for name, kind in _COLUMNS.items()

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -12,7 +11,6 @@ from corex.suggesting.model import ImageTextModel
 from corex.watcher import advance, looked_up
 
 BATCH = 8
-Item = TypeVar("Item")
 
 
 def text_embeddings(model: ImageTextModel, texts: Sequence[str], store: Store) -> np.ndarray:
@@ -31,7 +29,7 @@ def _key(model: ImageTextModel, kind: str, content: bytes) -> str:
     return f"{RESULTS}/{kind}_embedding-1-{digest(model.identity.encode() + content)}"
 
 
-def _embeddings(
+def _embeddings[Item](
     items: Sequence[Item], keys: list[str], embed: Callable[[list[Item]], np.ndarray], store: Store
 ) -> np.ndarray:
     vectors = {key: vector for key in keys if (vector := _recall(store, key)) is not None}

@@ -12,10 +12,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HFValidationError
 from PIL import Image
 
 from corex.errors import InputError, summary
 from corex.models.cache import plain_torch
+from corex.models.hub import bound_timeout
 from corex.store import digest
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
@@ -94,9 +97,7 @@ def _load(source: str, device: torch.device) -> ImageTextModel:
 
 
 def _download(hub_id: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError
-
+    bound_timeout()
     try:
         with _quiet():
             return Path(snapshot_download(hub_id, allow_patterns=_FILES))

@@ -37,7 +37,7 @@ class Column:
         return {as_text(value): code for code, value in enumerate(self.categories or ())}
 
     @classmethod
-    def of(cls, name: str, values: pd.Series, categorical: bool) -> "Column":
+    def of(cls, name: str, values: pd.Series, categorical: bool) -> Column:
         values = values.infer_objects()
         if categorical or pd.api.types.is_bool_dtype(values) or values.dtype.kind not in "iuf":
             return cls(name, tuple(sorted(values.dropna().unique().tolist(), key=as_text)))
@@ -65,10 +65,10 @@ class Column:
 
 class Columns(tuple[Column, ...]):
     @classmethod
-    def of(cls, frame: pd.DataFrame, categorical: Collection[object] = ()) -> "Columns":
+    def of(cls, frame: pd.DataFrame, categorical: Collection[object] = ()) -> Columns:
         return cls(Column.of(str(name), own, name in categorical) for name, own in frame.items())
 
-    def as_in(self, matrix: np.ndarray) -> "Columns":
+    def as_in(self, matrix: np.ndarray) -> Columns:
         """With only these rows to tell which numbers are whole."""
         whole = (np.nan_to_num(matrix) % 1 == 0).all(0) & self.numeric
         return Columns(replace(own, whole=bool(its)) for own, its in zip(self, whole, strict=True))

@@ -32,7 +32,7 @@ class Comparison:
     report: str
 
     @classmethod
-    def of(cls, scores: Sequence[Score]) -> "Comparison":
+    def of(cls, scores: Sequence[Score]) -> Comparison:
         methods, subjects = {own.method for own in scores}, {own.subject for own in scores}
         if not (2 <= len(methods) <= MAX_METHODS and len(subjects) <= MAX_SUBJECTS):
             raise InputError(

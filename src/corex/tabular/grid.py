@@ -24,7 +24,7 @@ class Test(NamedTuple):
     def on(self, binned: np.ndarray) -> np.ndarray:
         return self.bins[binned[self.column]]
 
-    def opposite(self) -> "Test":
+    def opposite(self) -> Test:
         """Of one that is open at one end."""
         return Test(self.column, ~self.bins)
 
@@ -37,7 +37,7 @@ class Vote(NamedTuple):
         met = np.array([test.on(binned) for test in self.tests]).sum(0, np.int8)
         return met >= self.needed
 
-    def opposite(self) -> "Vote":
+    def opposite(self) -> Vote:
         return Vote(len(self.tests) - self.needed + 1, tuple(x.opposite() for x in self.tests))
 
 
@@ -68,7 +68,7 @@ class Grid:
     has_gaps: np.ndarray
 
     @classmethod
-    def of(cls, columns: Columns, matrix: np.ndarray) -> "Grid":
+    def of(cls, columns: Columns, matrix: np.ndarray) -> Grid:
         known = (values[~np.isnan(values)] for values in matrix.T)
         marks = [_marks(column, values) for column, values in zip(columns, known, strict=True)]
         return cls(columns, marks, np.isnan(matrix).any(0))

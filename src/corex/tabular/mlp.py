@@ -96,7 +96,7 @@ class Mlp:
         Path(file).write_bytes(self.to_bytes())
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Mlp":
+    def from_bytes(cls, data: bytes) -> Mlp:
         if not is_mlp(data):
             raise InputError(
                 "The model is no MLP for tables. Give one from `corex fit-table`, or from "

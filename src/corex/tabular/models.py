@@ -52,13 +52,13 @@ class TableModel:
         return given
 
     @classmethod
-    def of_mlp(cls, mlp: Mlp, function: Callable | None = None) -> "TableModel":
+    def of_mlp(cls, mlp: Mlp, function: Callable | None = None) -> TableModel:
         names = [own.name for own in mlp.columns]
         known = {own.name: list(own.codes) for own in mlp.columns if own.categories is not None}
         return cls(function or mlp.predict, names, known, list(mlp.names), mlp.dropped)
 
     @classmethod
-    def of(cls, model: Any, arrays: bool = False) -> "TableModel":
+    def of(cls, model: Any, arrays: bool = False) -> TableModel:
         """A plain function gets a DataFrame, or else with `arrays` an array."""
         if isinstance(model, str | os.PathLike):
             model = _loaded(os.fspath(model))

@@ -4,7 +4,7 @@ import difflib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from corex.tabular.reading import MAX_BYTES, check_size, read_table
 from corex.tabular.task import Oracle
 from corex.v1.tables_pb2 import TableOptions
 
-Table: TypeAlias = PathLike | pd.DataFrame
+type Table = PathLike | pd.DataFrame
 NOISE = 0.1  # of each numeric column's standard deviation
 MIN_ROWS = 10
 

@@ -27,12 +27,12 @@ class Case:
     concepts: Sequence[ConceptRelevance]
 
     @classmethod
-    def of_example(cls, book: Casebook, example: int) -> "Case":
+    def of_example(cls, book: Casebook, example: int) -> Case:
         concepts = book.concepts(example).of_frame(book.examples.row[example])
         return cls(book.examples.margin[example], book.facts(example), concepts)
 
     @classmethod
-    def examined(cls, seen: ExamineResponse) -> "Case":
+    def examined(cls, seen: ExamineResponse) -> Case:
         return cls(seen.margin, Facts.from_message(seen.facts), seen.concepts)
 
 

@@ -25,8 +25,8 @@ def portrait(book: Casebook, concept: str, references: int) -> Portrait:
         concept=concept,
         name=book.wording.names.get(concept),
         suggestion=book.wording.suggestions.get(concept),
-        positive=(relevance > 0).sum(),
-        negative=(relevance < 0).sum(),
+        positive=int((relevance > 0).sum()),
+        negative=int((relevance < 0).sum()),
         ranks=book.profiles.rank_histogram(concept),
         references=[
             Portrait.Reference(

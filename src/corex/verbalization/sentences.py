@@ -28,7 +28,7 @@ class Wording:
     decorate: Callable[[str, str], str] = lambda concept, label: label
 
     @classmethod
-    def of(cls, settings: JobSettings) -> "Wording":
+    def of(cls, settings: JobSettings) -> Wording:
         names = names_in(settings)
         suggestions = {x.concept: x for x in settings.suggestions if x.concept not in names}
         return cls(settings.decision, settings.language or "en", names, suggestions)

@@ -25,7 +25,7 @@ class Part:
     cut: shapely.Geometry  # with a rim
 
     @classmethod
-    def under(cls, regions: shapely.MultiPolygon, frame: np.ndarray) -> "Part":
+    def under(cls, regions: shapely.MultiPolygon, frame: np.ndarray) -> Part:
         bodies, cuts = [], []
         for region in shapely.get_parts(shapely.make_valid(regions, method="structure")):
             area = _area_of_one_colour(mask_of(region, frame.shape), frame)

@@ -30,7 +30,7 @@ class Mark:
     steady: np.ndarray  # the pixels that are alike where it is, even if they are elsewhere too
 
     @classmethod
-    def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> "Mark | None":
+    def between(cls, having: Sequence[np.ndarray], lacking: Sequence[np.ndarray]) -> Mark | None:
         for step in dict.fromkeys([search_stride(having[0]), 1]):  # a coarse look spares most work
             own, others = (
                 np.array([x[::step, ::step] for x in side]) for side in (having, lacking)

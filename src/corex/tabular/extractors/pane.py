@@ -20,9 +20,9 @@ class _Node:
     label: int
     size: int
     cost: float  # the errors to expect of it on as many new rows
-    branches: list[tuple[Test, "_Node"]] = field(default_factory=list)
+    branches: list[tuple[Test, _Node]] = field(default_factory=list)
 
-    def paths(self, path: tuple[Test, ...] = ()) -> Iterator[tuple["_Node", tuple[Test, ...]]]:
+    def paths(self, path: tuple[Test, ...] = ()) -> Iterator[tuple[_Node, tuple[Test, ...]]]:
         if not self.branches:
             yield self, path
         for test, child in self.branches:

@@ -35,10 +35,10 @@ def extract(task: Task, synthetic: float = SYNTHETIC, fidelity: float = FIDELITY
         used, group = _renumbered(group)
         table = np.bincount(group * count + labels, minlength=len(used) * count).reshape(-1, count)
         sizes, premises = table.sum(1), np.array(np.unravel_index(used, shape))
-        pure = (sizes >= MIN_ROWS) & (table.max(1) >= PURITY * sizes)
+        usable = (sizes >= MIN_ROWS) & (table.max(1) >= PURITY * sizes)
         for column, premise in zip(columns, premises, strict=True):
-            pure &= trials.can_draw(column, premise)
-        pure = np.flatnonzero(pure)
+            usable &= trials.can_draw(column, premise)
+        pure = np.flatnonzero(usable)
         pure = pure[np.argsort(-sizes[pure], kind="stable")]
         pure = pure[trials.agreement(columns, premises[:, pure], table[pure].argmax(1)) >= fidelity]
         for index in pure:

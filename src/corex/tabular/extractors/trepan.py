@@ -27,7 +27,7 @@ class _Node:
     binned: np.ndarray  # of those rows and the drawn ones
     labels: np.ndarray
     label: int
-    children: list["_Node"] = field(default_factory=list)
+    children: list[_Node] = field(default_factory=list)
 
     @property
     def fidelity(self) -> float:

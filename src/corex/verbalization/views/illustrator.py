@@ -72,7 +72,7 @@ class Illustrator:
         names, fired = sought(rule), book.outcomes.fired
         relevances = [abs(book.relevance(name)) for name in names] or [book.examples.margin]
         counts = any(literal.relation == COUNTING for literal in rule.literals)
-        strength = (np.sum if counts else np.min)(relevances, axis=0)
+        strength = np.sum(relevances, axis=0) if counts else np.min(relevances, axis=0)
         keys = strength, fired.sum(axis=1) == 1, book.examples.decided
         examples = book.best(fired[:, number], count, names, *keys)
         return [self.rule_on(self.exhibit(example), rule) for example in examples]
