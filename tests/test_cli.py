@@ -123,3 +123,9 @@ def test_importing_takes_no_more_than_it_needs(code, unwanted):
         subprocess.run([sys.executable, "-c", f"import sys; {code}; exit({unwanted})"]).returncode
         == 0
     )
+
+
+def test_a_command_that_loads_torchvision_ends_quietly(tmp_path):
+    (tmp_path / "net.py").write_text("from torchvision.models import resnet18")
+    command = [sys.executable, "-m", "corex", "inspect", f"{tmp_path}/net.py:resnet18", "--size=32"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""

@@ -1,8 +1,5 @@
 """The `corex` command."""
 
-import atexit
-import gc
-
 import click
 
 from corex.cli import auditing, batches, explaining, serving, tabular
@@ -19,5 +16,3 @@ _COMMANDS = [
 @click.version_option(package_name="corex-xai")
 def main() -> None:
     """Explain a CNN's decisions with rules over its concepts and their spatial relations."""
-    # Or the interpreter would spend tenths of a second on garbage, just before it ends.
-    atexit.register(gc.freeze)
