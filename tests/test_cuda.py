@@ -24,7 +24,6 @@ pytestmark = [
     pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"),
     pytest.mark.filterwarnings("ignore:Using padding='same'"),
 ]
-ROUNDED = 3e-3  # relative L1, with TensorFloat-32 on the way down
 IMAGES = noise(4, 1, 3, 32, 48)
 
 
@@ -43,7 +42,7 @@ def test_exact_and_fast_maps_agree(network):
         for device in ("cuda", "cpu")
     )
     channels = expected.relevance.abs().topk(4).indices
-    assert worst_error(ours.heatmaps(channels.cuda()).cpu(), expected.heatmaps(channels)) < ROUNDED
+    assert worst_error(ours.heatmaps(channels.cuda()).cpu(), expected.heatmaps(channels)) < 1e-3
     fast = ours.fast_heatmaps(channels.cuda(), (8, 12)).cpu()
     assert worst_error(fast, expected.fast_heatmaps(channels, (8, 12))) < 1e-2
 
@@ -62,7 +61,7 @@ def test_heatmaps_stay_on_the_device_of_the_batch(options):
     options = options | {"target": 1, "concepts": range(40)}
     on_gpu = corex.heatmaps(branching().cuda(), IMAGES[:, 0].cuda(), **options)
     assert on_gpu.is_cuda
-    assert worst_error(on_gpu.cpu(), corex.heatmaps(branching(), IMAGES[:, 0], **options)) < ROUNDED
+    assert worst_error(on_gpu.cpu(), corex.heatmaps(branching(), IMAGES[:, 0], **options)) < 1e-3
 
 
 @pytest.mark.parametrize("regions", ["exact", "fast"])
@@ -136,7 +135,7 @@ def test_a_full_gpu_gets_smaller_batches_and_at_last_a_clear_error():
             torch.cuda.set_per_process_memory_fraction(1.0)
 
     expected, before = maps_within(8000), torch.cuda.memory_stats()["num_ooms"]
-    assert worst_error(maps_within(300), expected) < ROUNDED
+    assert worst_error(maps_within(300), expected) < 1e-3
     assert torch.cuda.memory_stats()["num_ooms"] > before
     with pytest.raises(LimitError, match="too little free memory"):
         maps_within(1)

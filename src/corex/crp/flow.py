@@ -1,13 +1,12 @@
 """A batch's steps between two nodes, and running them with plain tensor operations."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
 
-from corex.crp.operators import Convolution, Operator
+from corex.crp.operators import Operator
 from corex.crp.rules import Composite, Step, rule_for
 from corex.models.graph import Network, Values
 
@@ -75,7 +74,7 @@ def transfers(steps: list[Step], downward: bool) -> list[Transfer]:
 
 
 class _Scaled(NamedTuple):
-    """Vectors, and a factor that waits for the next one. A pass costs as much as a convolution."""
+    """Vectors, and a factor that waits for the next one, which saves a pass over them."""
 
     vectors: torch.Tensor
     factor: torch.Tensor | None = None
@@ -95,16 +94,11 @@ class _Scaled(NamedTuple):
 
 
 class DenseFlow:
-    """The linear map between some `neurons` at a path's top and all neurons at its bottom.
+    """The linear map between some `neurons` at a path's top and all neurons at its bottom."""
 
-    If `rounded`, the way down may use a GPU's tensor cores.
-    """
-
-    def __init__(
-        self, steps: list[Step], neurons: torch.Tensor, top_size: int, rounded: bool = False
-    ) -> None:
-        self.steps, self.neurons = [own.divided() for own in steps], neurons
-        self.top_size, self.rounded = top_size, rounded
+    def __init__(self, steps: list[Step], neurons: torch.Tensor, top_size: int) -> None:
+        self.steps = [own.divided() for own in steps]
+        self.neurons, self.top_size = neurons, top_size
 
     def down(self, relevance: torch.Tensor) -> torch.Tensor:
         """[count, top neurons] to [count, bottom neurons]."""
@@ -116,24 +110,19 @@ class DenseFlow:
         """The transpose: each top neuron's sum of the functions, over where its relevance lands."""
         return self._run(transfers(self.steps, downward=False), functions)[:, self.neurons]
 
-    def _run(self, ordered: list[Transfer], start: torch.Tensor) -> torch.Tensor:
+    @staticmethod
+    def _run(ordered: list[Transfer], start: torch.Tensor) -> torch.Tensor:
         state = {ordered[0].source: _Scaled(start)}
         for transfer in ordered:
             carried = state.pop(transfer.source) if transfer.last_read else state[transfer.source]
             carried = carried.times(transfer.before)
             if operator := transfer.operator:
-                carried = _Scaled(self._map(operator, transfer.downward)(carried.value()))
+                send = operator.transpose if transfer.downward else operator.apply
+                carried = _Scaled(send(carried.value()))
             carried = carried.times(transfer.after)
             earlier = state.get(transfer.target)
             state[transfer.target] = carried if earlier is None else earlier.plus(carried)
         return state[ordered[-1].target].value()
-
-    def _map(self, operator: Operator, downward: bool) -> Callable[[torch.Tensor], torch.Tensor]:
-        if not downward:
-            return operator.apply
-        if self.rounded and isinstance(operator, Convolution) and not operator.is_depthwise:
-            return operator.rounded_transpose
-        return operator.transpose
 
 
 def _product(first: torch.Tensor | None, second: torch.Tensor | None) -> torch.Tensor | None:

@@ -9,7 +9,7 @@ from torch.nn import functional
 from corex.crp import moments, regions
 from corex.crp.flow import DenseFlow, Path
 from corex.crp.operators import flatten, unflatten
-from corex.crp.rules import composite_named, z_plus
+from corex.crp.rules import composite_named
 from corex.crp.sparse import Buffers, SparseFlow, has_kernels
 from corex.models.graph import INPUT, Network, Node
 from corex.models.parallel import batch_size, shrinking
@@ -30,8 +30,6 @@ class NativeEngine:
         self.sizes = {name: math.prod(node.shape) for name, node in network.nodes.items()}
         self.images_at_once = max(NEURONS_AT_ONCE // network.neuron_count, batch_size(network))
         self.buffers = Buffers() if network.device.type == "cpu" else None
-        # Epsilon's terms cancel, which would magnify the rounding.
-        self.rounded = network.device.type == "cuda" and rules.convolution is z_plus
 
     def attribute(self, images: torch.Tensor, direction: torch.Tensor) -> NativeAttribution:
         return NativeAttribution(self, images, direction)
@@ -105,7 +103,7 @@ class NativeAttribution:
         flow = (
             SparseFlow(steps, neurons, engine.sizes, engine.buffers)
             if engine.buffers and image_count == 1 and has_kernels(steps)
-            else DenseFlow(steps, neurons, relevance.numel(), engine.rounded)
+            else DenseFlow(steps, neurons, relevance.numel())
         )
         concept = neurons // relevance[0].numel() * channel_count + neurons % channel_count
         return flow, concept, relevance.flatten()[neurons]

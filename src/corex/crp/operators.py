@@ -49,27 +49,6 @@ class Convolution:
         images = grad.conv2d_input(size, self.weight, maps, *self._layout)
         return flatten(images).view(len(vectors), -1)
 
-    def rounded_transpose(self, vectors: torch.Tensor) -> torch.Tensor:
-        """On a GPU's tensor cores, with TensorFloat-32 factors. torch's own switch is global."""
-        sides = zip(self.input_shape[2:], self.weight.shape[2:], *self._layout[:3], strict=True)
-        unread = [
-            (side + 2 * padding - dilation * (taps - 1) - 1) % stride
-            for side, taps, stride, padding, dilation in sides
-        ]
-        images = torch.cudnn_convolution_transpose(
-            unflatten(vectors, self.output_shape),
-            self.weight,
-            self.padding,
-            unread,
-            self.stride,
-            self.dilation,
-            self.groups,
-            benchmark=False,
-            deterministic=True,
-            allow_tf32=True,
-        )
-        return flatten(images).view(len(vectors), -1)
-
     @property
     def is_depthwise(self) -> bool:
         return self.groups == self.input_shape[1] == self.output_shape[1]
