@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -187,4 +188,14 @@ def test_evidence_that_is_missing_damaged_or_another_run_s_is_refused(vote_run, 
             corex.relearn(vote_run)
     shutil.copy(red_run / "evidence.zip", file)
     with pytest.raises(corex.InputError, match="does not fit the settings"):
+        corex.relearn(vote_run)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+def test_damaged_evidence_is_refused_however_it_was_packed(vote_run, method):
+    with zipfile.ZipFile(file := vote_run / "evidence.zip", "w", method) as archive:
+        archive.writestr("study.binpb", bytes(range(256)) * 9)
+    packed = file.read_bytes()
+    file.write_bytes(packed[:45] + b"\xff" * 30 + packed[75:])
+    with pytest.raises(corex.InputError, match="missing or damaged"):
         corex.relearn(vote_run)

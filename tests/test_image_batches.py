@@ -1,5 +1,7 @@
 """Batches of images, as a GPU takes them, against one image at a time."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import shapely
@@ -105,6 +107,18 @@ def test_no_room_for_one_image_is_a_clear_error(batched):
     batched(room=0)
     with pytest.raises(LimitError, match="too little free memory"):
         found_on(NetworkCache(open_store(None), "cpu"), network, "exact")
+
+
+def test_only_a_lack_of_memory_shrinks_a_batch():
+    def work(batch, message):
+        if len(batch) > 2:
+            raise RuntimeError(message)
+        return batch
+
+    full = partial(work, message="GET was unable to find an engine to execute this computation")
+    assert parallel.shrinking(full, [1, 2, 3, 4, 5]) == [[1, 2], [3, 4], [5]]
+    with pytest.raises(RuntimeError, match="shapes"):
+        parallel.shrinking(partial(work, message="shapes differ"), [1, 2, 3])
 
 
 def test_a_network_that_drops_the_axis_of_the_images_takes_them_alone(batched):

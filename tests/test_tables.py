@@ -240,7 +240,7 @@ def test_every_form_of_model(tmp_path):
     lending_mlp().save(tmp_path / "m.safetensors")
     (tmp_path / "m.py").write_text(
         "import torch\n"
-        "def predict(rows): return rows.income > 80\n"
+        "def predict(rows: NotImported): return rows.income > 80\n"
         "def build():\n"
         "    layer = torch.nn.Linear(3, 1)\n"
         "    layer.weight.data = torch.tensor([[0, 1.0, 0]])\n"

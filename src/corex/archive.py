@@ -4,8 +4,10 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression.zstd import ZstdError
 from dataclasses import dataclass
 from functools import cached_property, partial
+from lzma import LZMAError
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from corex.v1.induction_pb2 import Evidence
 from corex.v1.job_pb2 import Study
 
 INDEX = "study.binpb"
-_FAULTS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, DecodeError)
+_UNPACKING = (EOFError, zipfile.BadZipFile, zlib.error, LZMAError, ZstdError)
+_FAULTS = (OSError, KeyError, RuntimeError, DecodeError, *_UNPACKING)
 
 
 @dataclass(frozen=True)

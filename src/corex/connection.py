@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 from urllib.parse import quote
@@ -21,6 +22,9 @@ from corex.errors import (
 )
 from corex.tls import Tls
 from corex.v1 import gateway_pb2 as api
+
+# protobuf reads its own standard Base64 with the URL-safe decoder, and Python warns of that.
+warnings.filterwarnings("ignore", ".* in URL-safe Base64", FutureWarning, "google.protobuf")
 
 
 class Connection:

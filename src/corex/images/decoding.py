@@ -1,6 +1,7 @@
 """One image file to one frame: upright, eight bits a channel, resized and cropped."""
 
 import math
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,8 +63,8 @@ def read_frame(file: Path | BinaryIO, preprocessing: Preprocessing) -> np.ndarra
 @contextmanager
 def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
     try:
-        if isinstance(file, Path) and not file.is_file():
-            raise UnreadableImageError("not a regular file, or a link to nothing")
+        if isinstance(file, Path) and not stat.S_ISREG(file.stat().st_mode):
+            raise FileNotFoundError
         with Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise OversizedImageError
@@ -72,6 +73,8 @@ def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
         raise OversizedImageError from error
     except UnidentifiedImageError as error:
         raise UnreadableImageError("not in an image format that can be read") from error
+    except FileNotFoundError as error:
+        raise UnreadableImageError("not a regular file, or a link to nothing") from error
     except PermissionError as error:
         raise UnreadableImageError("no permission to read it") from error
     except UnreadableImageError, MemoryError:

@@ -97,7 +97,10 @@ def _existing(folder: PathLike) -> Path:
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"The images are a {type(folder).__name__}. Give the path of a folder.")
     if folder == "" or not Path(folder).exists():
-        raise InputError(f"The image folder {os.fspath(folder)!r} does not exist. Check the path.")
+        raise InputError(
+            f"The image folder {os.fspath(folder)!r} does not exist, or lies in one that you may "
+            "not enter. Check the path."
+        )
     return Path(folder)
 
 

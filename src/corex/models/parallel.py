@@ -14,6 +14,8 @@ MIN_NEURONS = 2**20  # a smaller network's time goes to Python, which runs one t
 MAX_NEURONS = 2**30  # of the forward passes that run at once
 BATCH_NEURONS = 2**29  # of a batch's images together
 MAX_BATCH = 32
+# torch's own error, then cuDNN's when no algorithm gets its workspace, and cuBLAS's.
+_OUT_OF_MEMORY = ("OutOfMemoryError", "unable to find an engine", "CUBLAS_STATUS_ALLOC_FAILED")
 
 
 def in_batches[Batch: (list, np.ndarray, torch.Tensor), Result](
@@ -54,8 +56,8 @@ def shrinking[Batch: (list, np.ndarray, torch.Tensor), Result](
         try:
             results.append(function(batch[start : start + size]))
             start += size
-        except torch.OutOfMemoryError:
-            if size == 1:
+        except RuntimeError as error:
+            if size == 1 or not any(sign in repr(error) for sign in _OUT_OF_MEMORY):
                 raise
             size = (size + 1) // 2
     return results

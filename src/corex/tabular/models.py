@@ -1,5 +1,6 @@
 """The forms of a model for tables, behind one way to ask it."""
 
+import annotationlib
 import copy
 import inspect
 import os
@@ -85,7 +86,8 @@ def _loaded(name: str) -> Any:
     try:
         sys.path.insert(0, folder := str(Path(source).resolve().parent))
         found = runpy.run_path(source, run_name="corex_user_model")[function]
-        parameters = inspect.signature(found).parameters.values()
+        unresolved = annotationlib.Format.FORWARDREF
+        parameters = inspect.signature(found, annotation_format=unresolved).parameters.values()
         takes_rows = any(
             own.default is own.empty and own.kind <= own.POSITIONAL_OR_KEYWORD for own in parameters
         )
