@@ -17,7 +17,8 @@ from string import Template
 from tests import tools
 from tests.services.cluster import ROOT
 
-SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc", sys.base_prefix, tools.PREFIX]
+PYTHON = Path(sys.base_prefix).resolve()
+SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc", PYTHON, tools.PREFIX]
 # How this machine reaches its package index.
 _FOR_DOWNLOADS = ("PIP_", "UV_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _STAND_INS = {
