@@ -254,23 +254,33 @@ def test_what_goes_wrong_is_said(browser, served, start_job, tmp_path):
 
 def test_a_late_answer_does_not_replace_a_later_one(browser, served, start_job, squares):
     held = []
+
+    def held_call(page):
+        for _ in range(300):
+            if held:
+                break
+            page.wait_for_timeout(50)  # lets Playwright run the route's handler
+        return held.pop()
+
     with corex.Client(served.url, cluster.TOKEN) as client, tab(browser, origin=served.url) as page:
         job = client.finish(start_job(client)).id
         page.goto(link_of(served))
         page.wait_for_selector("#jobs a")
         page.route(re.compile("caption=0.png|/names"), lambda route: held.append(route))
         page.goto(f"{served.url}/#job={job}&view=new")
-        for file in ("plain/0.png", "red/1.png"):
-            page.get_by_label("A new image").set_input_files(squares / file)
+        page.get_by_label("A new image").set_input_files(squares / "plain/0.png")
+        late = held_call(page)
+        page.get_by_label("A new image").set_input_files(squares / "red/1.png")
         expect(shown(page, "image")).to_contain_text("The model says red")
-        held.pop().continue_()
+        late.continue_()
         page.wait_for_timeout(500)
         expect(shown(page, "image")).to_contain_text("The model says red")
 
         open_tab(page, "Concepts").get_by_label("Name for c0").fill("ruby")
         page.keyboard.press("Enter")
+        late = held_call(page)
         open_tab(page, "Rules")
-        held.pop().continue_()
+        late.continue_()
         expect(shown(page, "rules")).to_contain_text("ruby (c0)")
 
 
