@@ -29,6 +29,8 @@ from corex_services.stages.caller import Caller
 SKIPPED_SHOWN = 20
 log = logging.getLogger(__name__)
 
+type Piece = api.UploadModelRequest | api.UploadDatasetRequest | api.UploadTableRequest
+
 
 class Uploads:
     """Each public method that takes a request is the RPC of its name."""
@@ -158,9 +160,7 @@ class Uploads:
             finally:
                 asyncio.get_running_loop().run_in_executor(None, shutil.rmtree, folder, True)
 
-    async def _limited[
-        Piece: (api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
-    ](self, pieces: AsyncIterable[Piece]) -> AsyncIterator[Piece]:
+    async def _limited[Own: Piece](self, pieces: AsyncIterable[Own]) -> AsyncIterator[Own]:
         total = 0
         async for piece in unhurried(pieces):
             total += _content_bytes(piece)
@@ -181,9 +181,7 @@ class Uploads:
         return self.store.put(data), mlp
 
 
-def _content_bytes[
-    Piece: (api.UploadModelRequest, api.UploadDatasetRequest, api.UploadTableRequest)
-](piece: Piece) -> int:
+def _content_bytes(piece: Piece) -> int:
     """Without the message around them, so that a file of the limit's very size is taken."""
     if isinstance(piece, api.UploadDatasetRequest):
         return len(piece.zip) + len(piece.file.chunk)
