@@ -51,7 +51,8 @@ $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and \
 		"CoReX needs Python 3.15 or later. Name one, as in: make demo PYTHON=python3.15")'
 	@# venv would keep the links to an older Python.
-	rm -f $(BIN)/python*
+	@$(BIN)/python -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2> /dev/null \
+		|| rm -f $(BIN)/python*
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
