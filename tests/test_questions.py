@@ -160,8 +160,9 @@ def test_reference_images_are_the_most_relevant_and_show_the_concept(vote_run, v
     batch = torch.tensor(np.stack([Image.open(file) for file in files])).permute(0, 3, 1, 2)
     relevance = toys.Vote().features(batch / 255).mean((2, 3))[:, 2].detach()
     by_name = dict(zip((file.name for file in files), relevance.tolist(), strict=True))
+    assert len({own["path"] for own in blue["references"]}) == 6
     shown = [by_name[own["path"].partition("/")[2]] for own in blue["references"]]
-    assert shown == pytest.approx(relevance.topk(6).values.tolist(), rel=1e-5)  # some are tied
+    assert shown == relevance.topk(6).values.tolist()  # two are tied, in either order
     for number, reference in enumerate(blue["references"], 1):
         jpeg = (tmp_path / f"seen/c2-{number}.jpg").read_bytes()
         assert jpeg == base64.b64decode(reference["jpeg"])
