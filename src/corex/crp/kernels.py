@@ -10,10 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit, uint32, uint64
 
-from corex.crp.lanes import Lanes, add_scaled, last, load, store, zeros
+from corex.crp.lanes import Lanes, add_scaled, block_size, last, load, store, weighted_sums, zeros
 
-# Six rows of two SIMD registers, and the two that they share, fit AVX2's sixteen.
-BLOCK = 6
 RUN = 8  # pixels in a row. Interleaved runs even out the shares and keep their writes apart.
 BAND = 64  # channels
 
@@ -127,7 +125,8 @@ def convolve(
     source_rows, source_neurons, source_before, source_factors = source
     rows, neurons, before, factors = target
     gathered, offsets = aligned(size * len(like)), np.empty(size, np.uint32)
-    wanted = np.empty(group_size + BLOCK, np.int64)
+    block = block_size(like)
+    wanted, starts = np.empty(group_size + block, np.int64), np.empty(block, np.int64)
     for cell in range(len(windows) * groups):
         pixel, group = divmod(cell, groups)
         if pixel // RUN % shares != share:
@@ -136,7 +135,7 @@ def convolve(
         count = _wanted(rows, neurons, before, factors, start, group_size, fresh, wanted, like)
         if count == 0:
             continue
-        wanted[count : count + BLOCK] = wanted[count - 1]
+        wanted[count : count + block] = wanted[count - 1]
 
         terms = uint64(0)
         for tap in range(taps):
@@ -155,25 +154,13 @@ def convolve(
                 terms += uint64(factor != 0)
 
         origin = pixel * channels
-        for block in range(0, count, BLOCK):
-            w0 = uint64((neurons[wanted[block]] - origin) * size)
-            w1 = uint64((neurons[wanted[block + 1]] - origin) * size)
-            w2 = uint64((neurons[wanted[block + 2]] - origin) * size)
-            w3 = uint64((neurons[wanted[block + 3]] - origin) * size)
-            w4 = uint64((neurons[wanted[block + 4]] - origin) * size)
-            w5 = uint64((neurons[wanted[block + 5]] - origin) * size)
-            s0 = s1 = s2 = s3 = s4 = s5 = zeros(like)
-            for term in range(terms):
-                value, offset = load(gathered, term, like), uint64(offsets[term])
-                s0 = add_scaled(s0, flat[w0 + offset], value)
-                s1 = add_scaled(s1, flat[w1 + offset], value)
-                s2 = add_scaled(s2, flat[w2 + offset], value)
-                s3 = add_scaled(s3, flat[w3 + offset], value)
-                s4 = add_scaled(s4, flat[w4 + offset], value)
-                s5 = add_scaled(s5, flat[w5 + offset], value)
-            for index, total in enumerate((s0, s1, s2, s3, s4, s5)):
-                if block + index < count:
-                    row = wanted[uint64(block + index)]
+        for first in range(0, count, block):
+            for index in range(block):
+                starts[index] = (neurons[uint64(wanted[uint64(first + index)])] - origin) * size
+            totals = weighted_sums(gathered, offsets, terms, flat, starts, like)
+            for index, total in enumerate(totals):
+                if first + index < count:
+                    row = wanted[uint64(first + index)]
                     neuron = neurons[uint64(row)]
                     factor = _factor(factors, neuron)
                     if len(shifts):

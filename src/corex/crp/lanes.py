@@ -1,14 +1,19 @@
 """A SIMD vector of float32 for numba, which does not keep plain arrays in registers.
 
 `like` is a tuple of zeros. Its length is part of its type, and fixes the vector's width.
-numba's cache does not see edits here: touch kernels.py as well.
+numba's cache does not see edits here: edit kernels.py as well.
 """
 
 from typing import Any
 
+import torch
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+REGISTER = 16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 8  # floats
+_INDEX, _LANE = ir.IntType(64), ir.IntType(32)
 
 
 class Lanes(types.Type):
@@ -62,20 +67,73 @@ def store(typing: Any, rows: Any, row: Any, lanes: Any) -> Any:
 @intrinsic
 def add_scaled(typing: Any, lanes: Any, factor: Any, other: Any) -> Any:
     """lanes + factor * other."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        blank, index = ir.Constant(lanes.vector, None), ir.IntType(32)
-        first = builder.insert_element(blank, args[1], index(0))
-        spread = builder.shuffle_vector(first, blank, ir.VectorType(index, lanes.width)(None))
-        product = builder.fmul(spread, args[2], flags=["contract"])
-        return builder.fadd(args[0], product, flags=["contract"])
-
-    return lanes(lanes, types.float32, lanes), generate
+    signature = lanes(lanes, types.float32, lanes)
+    return signature, lambda context, builder, signature, args: _plus(builder, *args)
 
 
 @intrinsic
 def last(typing: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.extract_element(args[0], ir.IntType(32)(lanes.width - 1))
+        return builder.extract_element(args[0], _LANE(lanes.width - 1))
 
     return types.float32(lanes), generate
+
+
+def _block(width: int) -> int:
+    """As many sums as fill twelve registers, but no more than have a register for their address."""
+    return min(12 * REGISTER // width, 6)
+
+
+@intrinsic
+def block_size(typing: Any, like: Any) -> Any:
+    return types.intp(like), lambda context, *_: context.get_constant(types.intp, _block(len(like)))
+
+
+@intrinsic
+def weighted_sums(
+    typing: Any, rows: Any, offsets: Any, count: Any, weights: Any, starts: Any, like: Any
+) -> Any:
+    """For each of a block's `starts`, the sum of weights[start + offsets[row]] * rows[row].
+
+    It goes register by register. Given whole rows, LLVM loads them first and then spills the sums.
+    """
+    block, part = _block(len(like)), Lanes(min(len(like), REGISTER))
+    parts, result = len(like) // part.width, types.UniTuple(Lanes(len(like)), block)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def item(argument: int, index: Any) -> Any:
+            array = context.make_array(signature.args[argument])(context, builder, args[argument])
+            return builder.load(builder.gep(array.data, [index]))
+
+        firsts = [item(4, _INDEX(own)) for own in range(block)]
+        blank = ir.Constant(part.vector, None)
+        sums = [[cgutils.alloca_once_value(builder, blank) for _ in range(parts)] for _ in firsts]
+        with cgutils.for_range(builder, args[2]) as loop:
+            offset = builder.zext(item(1, loop.index), _INDEX)
+            factors = [item(3, builder.add(first, offset)) for first in firsts]
+            for k in range(parts):
+                place = builder.add(builder.mul(loop.index, _INDEX(parts)), _INDEX(k))
+                address = _address(context, builder, rows, (args[0], place), part)
+                value = builder.load(address, align=4)
+                for factor, own in zip(factors, sums, strict=True):
+                    builder.store(_plus(builder, builder.load(own[k]), factor, value), own[k])
+        joined = [_joined(builder, [builder.load(one) for one in own]) for own in sums]
+        return context.make_tuple(builder, result, joined)
+
+    return result(rows, offsets, types.intp, weights, starts, like), generate
+
+
+def _plus(builder: Any, total: Any, factor: Any, value: Any) -> Any:
+    blank = ir.Constant(value.type, None)
+    first = builder.insert_element(blank, factor, _LANE(0))
+    spread = builder.shuffle_vector(first, blank, ir.VectorType(_LANE, value.type.count)(None))
+    return builder.fadd(total, builder.fmul(spread, value, flags=["contract"]), flags=["contract"])
+
+
+def _joined(builder: Any, vectors: list[Any]) -> Any:
+    """Of a power of two of them."""
+    if (half := len(vectors) // 2) == 0:
+        return vectors[0]
+    low, high = _joined(builder, vectors[:half]), _joined(builder, vectors[half:])
+    width = 2 * low.type.count
+    return builder.shuffle_vector(low, high, ir.VectorType(_LANE, width)(list(range(width))))

@@ -19,7 +19,7 @@ from corex.crp.kernels import Live, Side
 from corex.crp.operators import Convolution, Routing
 from corex.crp.rules import Step
 
-WIDTHS = (8, 16, 32) if torch.backends.cpu.get_cpu_capability() == "AVX512" else (8, 16)
+WIDTHS = (8, 16, 32)
 ROWS_A_THREAD = 2**14  # fewer do not repay waking it
 MAX_STATE_BYTES = 2**29  # per node; larger images go through with narrower rows
 _NO_LINKS = np.empty(0, np.int32)
