@@ -8,8 +8,26 @@ from pathlib import Path
 
 import corex
 from benchmarks.common import median_seconds, stock_task, timed
+from corex import stages
+from corex.images.folder import list_images
 from corex.induction.theories import concepts_of
+from corex.local import Here
+from corex.progress import Progress
+from corex.v1.inference_pb2 import PredictRequest
 from tests.services import cluster
+
+
+def plain_pass(run, images):
+    """Seconds of predicting all images, with nothing remembered."""
+    with tempfile.TemporaryDirectory() as store:
+        here = Here(store, "cpu", Progress(False))
+        here.take(run.network_bytes())
+        job = here.runner(list_images(images)).prepare(run.settings)
+        network, decision = job.settings.network, job.settings.decision
+        requests = (
+            PredictRequest(network=network, frames=x, decision=decision) for x in job.shards
+        )
+        return sum(timed(here.call, stages.PREDICT, own)[0] for own in requests)
 
 
 def main(scratch):
@@ -86,7 +104,7 @@ def main(scratch):
         for name, ways in calls.items():
             print(name, *(f"{median_seconds(3, way):.2f}" for way in ways), flush=True)
         seconds = client.wait(job).result["seconds"]
-        plain = seconds["predict"]
+        plain = plain_pass(run, task.images)
         repair = timed(client.finish, client.repair(job, mask=next(concepts), refit=True).id)[0]
         for name, own_seconds in (("verification", seconds["verification"]), ("refit", repair)):
             print(f"{name}: {own_seconds:.1f} s, {own_seconds / plain:.2f} of one plain pass")

@@ -145,6 +145,32 @@ def test_hopeless_jobs_are_refused_before_the_slow_stage(squares, tmp_path, stor
     assert not list(store.glob("results/find_concepts-*"))
 
 
+@pytest.mark.parametrize(("reds", "predicted"), [(50, 2), (5, 4)])
+def test_a_sample_clears_a_job_unless_one_decision_is_rare(reds, predicted, tmp_path, store):
+    images = toys.draw_squares(tmp_path / "images", 2 * (100 - reds))
+    for file in sorted((images / "red").iterdir())[reds:]:
+        file.unlink()
+    run = explain_red(images, verify="none")
+    assert len(list(store.glob("results/find_concepts-*"))) == 4
+    assert len(list(store.glob("results/predict-*"))) == predicted
+    assert len(list(store.glob("results/split-*"))) == 1  # so both stages gave the same margins
+    assert all(own["model"] == own["path"].startswith("red") for own in run.result["images"])
+
+
+def test_hopeless_jobs_of_many_shards_are_refused_as_early(tmp_path, store):
+    images = toys.draw_squares(tmp_path / "images", 200)
+    for options, message in [
+        ({"groups": "png"}, "only 1 groups"),
+        ({"groups": r"^(?!red/101\.).*"}, "finds nothing in the path 'red/101.png'"),
+        ({"holdout_images": shutil.copytree(images, tmp_path / "copy")}, "too few images"),
+    ]:
+        with pytest.raises(corex.InputError, match=message):
+            explain_red(images, **options)
+    with pytest.raises(corex.InputError, match="never predicts 'red' on any of the 100 images"):
+        explain_red(images / "plain")
+    assert not list(store.glob("results/find_concepts-*"))
+
+
 def test_a_saved_run_explains_new_images_with_no_store_and_no_model_code(red_run, tmp_path):
     moved = shutil.copytree(red_run, tmp_path / "moved")
     images = toys.draw_squares(tmp_path / "new", 6, seed=5, size=(40, 40))

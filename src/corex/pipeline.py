@@ -44,6 +44,7 @@ from corex.v1.induction_pb2 import (
     ShakenRun,
     SplitRequest,
     SplitSettings,
+    TrySplitRequest,
 )
 from corex.v1.inference_pb2 import (
     AddNoiseRequest,
@@ -260,20 +261,8 @@ async def apply(job: Job, theory: Theory, run: Runner) -> EvaluateResponse:
 
 async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Evidence:
     settings, decision = job.settings, job.settings.decision
-    predictions = await run.each(
-        stages.PREDICT, [_prediction(settings, shard) for shard in job.shards]
-    )
-    # Splitting before the slow stage refuses a hopeless job early.
-    divided = await run.one(
-        stages.SPLIT,
-        SplitRequest(
-            dataset=job.dataset,
-            margins=[response.margins for response in predictions],
-            decision=decision,
-            settings=split,
-            masks=settings.masks,
-        ),
-    )
+    if split is not None:
+        await _refuse_if_hopeless(job, split, run)
     found = await run.each(
         stages.FIND_CONCEPTS,
         [
@@ -291,7 +280,7 @@ async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Evidenc
     return Evidence(
         dataset=job.dataset,
         shards=job.shards,
-        examples=divided.examples,
+        examples=await _split(job, [response.margins for response in found], split, run),
         concepts=concepts,
         facts=await _relate(settings, concepts, run),
     )
@@ -331,6 +320,36 @@ async def _prepare_learning(settings: JobSettings, run: Runner) -> None:
 async def _check_learner(settings: JobSettings, run: Runner) -> None:
     if learner_named(settings.learner.learner).locate:
         await run.one(stages.CHECK_LEARNER, CheckLearnerRequest(learner=settings.learner.learner))
+
+
+async def _refuse_if_hopeless(job: Job, split: SplitSettings, run: Runner) -> None:
+    """Before the slow stage. That finds the decisions anyway, so a sample mostly does here."""
+
+    async def margins(shards: Sequence[Artifact], run: Runner) -> list[Artifact]:
+        requests = [_prediction(job.settings, shard) for shard in shards]
+        return [response.margins for response in await run.each(stages.PREDICT, requests)]
+
+    count = 2  # shards follow the files' digests, so the first ones are a random sample
+    while count < len(job.shards):
+        some = await margins(job.shards[:count], run.for_sample())
+        request = TrySplitRequest(dataset=job.dataset, margins=some, settings=split)
+        if (await run.one(stages.TRY_SPLIT, request)).enough:
+            return
+        count *= 8
+    await _split(job, await margins(job.shards, run), split, run)
+
+
+async def _split(
+    job: Job, margins: Sequence[Artifact], split: SplitSettings | None, run: Runner
+) -> Artifact:
+    request = SplitRequest(
+        dataset=job.dataset,
+        margins=margins,
+        decision=job.settings.decision,
+        settings=split,
+        masks=job.settings.masks,
+    )
+    return (await run.one(stages.SPLIT, request)).examples
 
 
 async def _relate(

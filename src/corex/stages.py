@@ -104,11 +104,18 @@ PREDICT_MASKED = Stage(
     uses_networks=True,
     sharded=True,
 )
+TRY_SPLIT = Stage(
+    induction_pb2.TrySplitRequest,
+    induction_pb2.TrySplitResponse,
+    "predict",
+    "corex.induction.splitting:try_split",
+    version=1,
+)
 SPLIT = Stage(
     induction_pb2.SplitRequest,
     induction_pb2.SplitResponse,
     "split",
-    "corex.induction.stage:split",
+    "corex.induction.splitting:split",
     version=1,
 )
 FIND_CONCEPTS = Stage(
@@ -116,7 +123,7 @@ FIND_CONCEPTS = Stage(
     crp_pb2.FindConceptsResponse,
     "concepts",
     "corex.crp.stage:find_concepts",
-    version=5,
+    version=6,
     uses_networks=True,
     sharded=True,
 )

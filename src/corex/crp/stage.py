@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import torch
 
 from corex.concepts import MAX_CONCEPTS, Concepts, Vocabulary
 from corex.crp import regions
 from corex.crp.native import NativeAttribution, NativeEngine
-from corex.decision import direction
+from corex.decision import direction, margin
 from corex.errors import InputError, LimitError
 from corex.images.frames import load_frames
 from corex.models.cache import NetworkCache, plain_torch
@@ -91,8 +92,10 @@ def find_concepts(
     request: FindConceptsRequest, store: Store, networks: NetworkCache
 ) -> FindConceptsResponse:
     subject = Subject(request.network, request.masks, request.settings)
-    found, _ = concepts_in(load_frames(store, request.frames), subject, request.decision, networks)
-    return FindConceptsResponse(concepts=found.save(store))
+    frames = load_frames(store, request.frames)
+    found, logits = concepts_in(frames, subject, request.decision, networks)
+    margins = pa.table({"margin": [margin(request.decision, own) for own in logits]})
+    return FindConceptsResponse(concepts=found.save(store), margins=store.put_table(margins))
 
 
 class _Found(NamedTuple):

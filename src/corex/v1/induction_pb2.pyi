@@ -60,6 +60,22 @@ class SplitResponse(_message.Message):
     examples: _common_pb2.Artifact
     def __init__(self, examples: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
+class TrySplitRequest(_message.Message):
+    __slots__ = ("dataset", "margins", "settings")
+    DATASET_FIELD_NUMBER: _ClassVar[int]
+    MARGINS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    dataset: _common_pb2.Artifact
+    margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    settings: SplitSettings
+    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., settings: _Optional[_Union[SplitSettings, _Mapping]] = ...) -> None: ...
+
+class TrySplitResponse(_message.Message):
+    __slots__ = ("enough",)
+    ENOUGH_FIELD_NUMBER: _ClassVar[int]
+    enough: bool
+    def __init__(self, enough: _Optional[bool] = ...) -> None: ...
+
 class LearnerSettings(_message.Message):
     __slots__ = ("learner", "max_literals", "time_limit_seconds", "forbid", "require", "tolerance")
     LEARNER_FIELD_NUMBER: _ClassVar[int]

@@ -5,8 +5,8 @@ import { counted } from "./dom.js";
 // A new job's steps, each with the stages that it has.
 export const STEPS = [
   ["Reading the model and the images", "model", "images"],
-  ["Getting the model’s decisions", "predict", "split"],
-  ["Finding concepts", "concepts"],
+  ["Checking the model’s decisions", "predict"],
+  ["Finding concepts", "concepts", "split"],
   ["Relating them in space", "relations"],
   ["Learning rules", "induction"],
   ["Testing the rules", "verification", "evaluation", "ablation", "masking"],
