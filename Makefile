@@ -6,6 +6,8 @@ PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos $(wildcard protos/corex/v1/
 CONTRACT := src/corex/v1/contract.binpb
 TOOLS := $(VENV)/tools/.installed
 DEPLOY_TOOLS := $(VENV)/deploy-tools/.installed
+# One more than the cores, since the tests of servers often wait.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.process_cpu_count() + 1, 4))')
 
 .PHONY: demo test test-deploy lint install protos lock
 
@@ -15,7 +17,7 @@ demo: $(INSTALLED)
 # The tests start many processes, and each would compile the source anew where nothing caches it.
 test: $(TOOLS)
 	$(BIN)/python -m compileall -q src services
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 test-deploy: $(TOOLS) $(DEPLOY_TOOLS)
 	$(BIN)/pytest tests/deploy

@@ -153,7 +153,6 @@ def test_a_sample_clears_a_job_unless_one_decision_is_rare(reds, predicted, tmp_
     run = explain_red(images, verify="none")
     assert len(list(store.glob("results/find_concepts-*"))) == 4
     assert len(list(store.glob("results/predict-*"))) == predicted
-    assert len(list(store.glob("results/split-*"))) == 1  # so both stages gave the same margins
     assert all(own["model"] == own["path"].startswith("red") for own in run.result["images"])
 
 

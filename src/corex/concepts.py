@@ -145,7 +145,7 @@ class Concepts:
         own = np.flatnonzero(self.frame == frame)
         return own[np.argsort(-abs(self.relevance[own]), kind="stable")]
 
-    def save(self, store: Store) -> Artifact:
+    def save(self, store: Store, margins: Sequence[float] = ()) -> Artifact:
         table = pa.table(
             {
                 "frame": pa.array(self.frame, pa.int32()),
@@ -160,6 +160,7 @@ class Concepts:
             frame_count=self.frame_count,
             frame_size=self.frame_size,
             grid=self.heat.shape[1:],
+            margins=margins,
             layers=self.vocabulary.layers,
         )
 
@@ -177,3 +178,10 @@ class Concepts:
             frame_size=tuple(header["frame_size"]),
             vocabulary=Vocabulary(tuple(header["layers"])),
         )
+
+
+def margins_beside(store: Store, concepts: Artifact) -> list[float]:
+    """Per frame, as they were saved with its concepts."""
+    if not (margins := store.get_table(concepts, "regions")[1].get("margins")):
+        raise InputError("These concepts have no margins. Give those of Predict.")
+    return margins

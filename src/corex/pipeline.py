@@ -280,7 +280,7 @@ async def observe(job: Job, split: SplitSettings | None, run: Runner) -> Evidenc
     return Evidence(
         dataset=job.dataset,
         shards=job.shards,
-        examples=await _split(job, [response.margins for response in found], split, run),
+        examples=await _split(job, split, run, concepts=concepts),
         concepts=concepts,
         facts=await _relate(settings, concepts, run),
     )
@@ -336,15 +336,21 @@ async def _refuse_if_hopeless(job: Job, split: SplitSettings, run: Runner) -> No
         if (await run.one(stages.TRY_SPLIT, request)).enough:
             return
         count *= 8
-    await _split(job, await margins(job.shards, run), split, run)
+    await _split(job, split, run, margins=await margins(job.shards, run))
 
 
 async def _split(
-    job: Job, margins: Sequence[Artifact], split: SplitSettings | None, run: Runner
+    job: Job,
+    split: SplitSettings | None,
+    run: Runner,
+    *,
+    margins: Sequence[Artifact] = (),
+    concepts: Sequence[Artifact] = (),
 ) -> Artifact:
     request = SplitRequest(
         dataset=job.dataset,
         margins=margins,
+        concepts=concepts,
         decision=job.settings.decision,
         settings=split,
         masks=job.settings.masks,

@@ -61,6 +61,10 @@ def test_a_job_can_be_put_together_by_hand_with_default_settings(call, artifacts
     margins = call("Predict", frames=decoded.frames, **model).margins
     examples = call("Split", dataset=dataset, margins=[margins], decision=RED, settings={}).examples
     concepts = call("FindConcepts", frames=decoded.frames, **model).concepts
+    again = call("Split", dataset=dataset, concepts=[concepts], decision=RED, settings={})
+    assert again.examples == examples
+    assert call("TrySplit", dataset=dataset, margins=[margins]).enough
+    assert not call("TrySplit", dataset=dataset).enough
     seen = {"examples": examples, "facts": [call("Relate", concepts=concepts).facts]}
     theory = call("Induce", **seen).theory
     evidence = seen | {"dataset": dataset, "shards": [decoded.frames], "concepts": [concepts]}

@@ -8,6 +8,7 @@ from corex.relations.definitions import SETS
 from corex.relations.domain import check_domain
 from corex.settings import Settings, arities, check_theory, options_in
 from corex.v1.common_pb2 import Decision, Preprocessing
+from corex.v1.induction_pb2 import SplitRequest
 from corex.v1.inference_pb2 import PredictRequest
 from corex.v1.job_pb2 import JobSettings, Study
 from corex.v1.relations_pb2 import Domain
@@ -28,7 +29,7 @@ def complete(request: Message) -> None:
         value, given = getattr(request, field.name), request.HasField(field.name)
         part = _PARTS.get(field.message_type.name)
         # A split without settings holds everything out, so it has no defaults.
-        if part and (given or part != "split"):
+        if part and (given or not isinstance(request, SplitRequest)):
             options = options_in(JobSettings(**{part: value})) if given else {}
             value.CopyFrom(getattr(Settings(**options).message(), part))
         elif isinstance(value, PredictRequest):

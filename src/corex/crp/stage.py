@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import torch
 
 from corex.concepts import MAX_CONCEPTS, Concepts, Vocabulary
@@ -94,8 +93,8 @@ def find_concepts(
     subject = Subject(request.network, request.masks, request.settings)
     frames = load_frames(store, request.frames)
     found, logits = concepts_in(frames, subject, request.decision, networks)
-    margins = pa.table({"margin": [margin(request.decision, own) for own in logits]})
-    return FindConceptsResponse(concepts=found.save(store), margins=store.put_table(margins))
+    margins = [margin(request.decision, own) for own in logits]
+    return FindConceptsResponse(concepts=found.save(store, margins))
 
 
 class _Found(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corex.concepts import margins_beside
 from corex.decision import rival_name
 from corex.errors import InputError
 from corex.images.split import find_groups, hold_out
@@ -18,8 +19,9 @@ UNDECIDED = 2  # beside the sides 0 and 1
 
 def split(request: SplitRequest, store: Store) -> SplitResponse:
     images = store.get_message(request.dataset, Dataset).images
-    check_shards(request.margins, [image.shard for image in images])
-    margin = _margins_of(images, request.margins, store)
+    check_shards(request.concepts or request.margins, [image.shard for image in images])
+    found = [margins_beside(store, shard) for shard in request.concepts]
+    margin = _per_image(images, found or _predicted(request.margins, store))
     groups = find_groups(images, request.settings.groups)
     held_out = np.ones(len(images), bool)
     if request.HasField("settings"):
@@ -46,7 +48,7 @@ def split(request: SplitRequest, store: Store) -> SplitResponse:
 
 def try_split(request: TrySplitRequest, store: Store) -> TrySplitResponse:
     images = store.get_message(request.dataset, Dataset).images
-    margin = _margins_of(images, request.margins, store)
+    margin = _per_image(images, _predicted(request.margins, store))
     sides = np.where(np.isnan(margin), UNDECIDED, margin > 0)
     groups = find_groups(images, request.settings.groups)
     try:
@@ -57,12 +59,13 @@ def try_split(request: TrySplitRequest, store: Store) -> TrySplitResponse:
     return TrySplitResponse(enough=bool(counts.min() >= MIN_IMAGES_PER_SIDE))
 
 
-def _margins_of(
-    images: Sequence[Dataset.Image], shards: Sequence[Artifact], store: Store
-) -> np.ndarray:
+def _predicted(shards: Sequence[Artifact], store: Store) -> list[list[float]]:
+    return [store.get_table(shard, "margin")[0]["margin"].to_pylist() for shard in shards]
+
+
+def _per_image(images: Sequence[Dataset.Image], shards: list[list[float]]) -> np.ndarray:
     """NaN for the images of later shards."""
-    margins = [store.get_table(shard, "margin")[0]["margin"].to_numpy() for shard in shards]
-    return np.array([margins[x.shard][x.row] if x.shard < len(shards) else np.nan for x in images])
+    return np.array([shards[x.shard][x.row] if x.shard < len(shards) else np.nan for x in images])
 
 
 def _check_both_sides(decided: np.ndarray, decision: Decision, what: str) -> None:

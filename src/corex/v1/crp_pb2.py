@@ -27,7 +27,7 @@ from corex.v1 import relations_pb2 as corex_dot_v1_dot_relations__pb2
 from corex.v1 import theory_pb2 as corex_dot_v1_dot_theory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\"\x87\x01\n\x0f\x43onceptSettings\x12\x0e\n\x06layers\x18\x01 \x03(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"\x81\x01\n\x0ePrepareRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\x81\x01\n\x0fPrepareResponse\x12\x1f\n\x06layers\x18\x01 \x03(\x0b\x32\x0f.corex.v1.Layer\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\xd0\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\"a\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12#\n\x07margins\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xb9\x02\n\x0e\x45xamineRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06theory\x18\x05 \x01(\x0b\x32\x10.corex.v1.Theory\x12\r\n\x05image\x18\x06 \x01(\x0c\x12\x1d\n\x05masks\x18\x07 \x03(\x0b\x32\x0e.corex.v1.Mask\x12 \n\x06\x64omain\x18\x08 \x01(\x0b\x32\x10.corex.v1.Domain\x12\x0e\n\x06\x64\x65pict\x18\t \x01(\x08\"K\n\x10\x43onceptRelevance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x16\n\x0ewithout_region\x18\x03 \x01(\x08\"\xab\x01\n\x0f\x45xamineResponse\x12\x0e\n\x06margin\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x03(\r\x12,\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32\x1a.corex.v1.ConceptRelevance\x12#\n\x05\x66\x61\x63ts\x18\x04 \x01(\x0b\x32\x14.corex.v1.FrameFacts\x12&\n\tdepiction\x18\x05 \x01(\x0b\x32\x13.corex.v1.Depiction\"~\n\tDepiction\x12\r\n\x05\x66rame\x18\x01 \x01(\x0c\x12)\n\x06traces\x18\x02 \x03(\x0b\x32\x19.corex.v1.Depiction.Trace\x1a\x37\n\x05Trace\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0f\n\x07regions\x18\x02 \x01(\x0c\x12\x0c\n\x04heat\x18\x03 \x01(\x0c\"H\n\x0eInspectRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x11\n\tcomposite\x18\x02 \x01(\t\";\n\x0fInspectResponse\x12(\n\ninspection\x18\x01 \x01(\x0b\x32\x14.corex.v1.Inspection\"\xff\x02\n\nInspection\x12\x30\n\x06layers\x18\x01 \x03(\x0b\x32 .corex.v1.Inspection.UsableLayer\x12\x32\n\noperations\x18\x02 \x03(\x0b\x32\x1e.corex.v1.Inspection.Operation\x12&\n\x04gaps\x18\x03 \x03(\x0b\x32\x18.corex.v1.Inspection.Gap\x1a]\n\x0bUsableLayer\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x63hannels\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\r\n\x05width\x18\x04 \x01(\r\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x05 \x01(\x08\x1a;\n\tOperation\x12\x11\n\toperation\x18\x01 \x01(\t\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x1aG\n\x03Gap\x12\x11\n\toperation\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x0e\n\x06reason\x18\x04 \x01(\t2\x9b\x02\n\nCrpService\x12>\n\x07Prepare\x12\x18.corex.v1.PrepareRequest\x1a\x19.corex.v1.PrepareResponse\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponse\x12>\n\x07\x45xamine\x12\x18.corex.v1.ExamineRequest\x1a\x19.corex.v1.ExamineResponse\x12>\n\x07Inspect\x12\x18.corex.v1.InspectRequest\x1a\x19.corex.v1.InspectResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x63orex/v1/crp.proto\x12\x08\x63orex.v1\x1a\x15\x63orex/v1/common.proto\x1a\x18\x63orex/v1/relations.proto\x1a\x15\x63orex/v1/theory.proto\"\x87\x01\n\x0f\x43onceptSettings\x12\x0e\n\x06layers\x18\x01 \x03(\t\x12\x0f\n\x05\x63ount\x18\x02 \x01(\rH\x00\x12\x12\n\x08quantile\x18\x03 \x01(\x01H\x00\x12\x0f\n\x07regions\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\x11\n\tcomposite\x18\x06 \x01(\tB\x0b\n\tselection\"\x81\x01\n\x0ePrepareRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\x81\x01\n\x0fPrepareResponse\x12\x1f\n\x06layers\x18\x01 \x03(\x0b\x32\x0f.corex.v1.Layer\x12.\n\rpreprocessing\x18\x02 \x01(\x0b\x32\x17.corex.v1.Preprocessing\x12\x1d\n\x05masks\x18\x03 \x03(\x0b\x32\x0e.corex.v1.Mask\"\xd0\x01\n\x13\x46indConceptsRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12\x1d\n\x05masks\x18\x05 \x03(\x0b\x32\x0e.corex.v1.Mask\"<\n\x14\x46indConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\"\xb9\x02\n\x0e\x45xamineRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12$\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x12.corex.v1.Decision\x12+\n\x08\x63oncepts\x18\x03 \x01(\x0b\x32\x19.corex.v1.ConceptSettings\x12-\n\trelations\x18\x04 \x01(\x0b\x32\x1a.corex.v1.RelationSettings\x12 \n\x06theory\x18\x05 \x01(\x0b\x32\x10.corex.v1.Theory\x12\r\n\x05image\x18\x06 \x01(\x0c\x12\x1d\n\x05masks\x18\x07 \x03(\x0b\x32\x0e.corex.v1.Mask\x12 \n\x06\x64omain\x18\x08 \x01(\x0b\x32\x10.corex.v1.Domain\x12\x0e\n\x06\x64\x65pict\x18\t \x01(\x08\"K\n\x10\x43onceptRelevance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trelevance\x18\x02 \x01(\x01\x12\x16\n\x0ewithout_region\x18\x03 \x01(\x08\"\xab\x01\n\x0f\x45xamineResponse\x12\x0e\n\x06margin\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x03(\r\x12,\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32\x1a.corex.v1.ConceptRelevance\x12#\n\x05\x66\x61\x63ts\x18\x04 \x01(\x0b\x32\x14.corex.v1.FrameFacts\x12&\n\tdepiction\x18\x05 \x01(\x0b\x32\x13.corex.v1.Depiction\"~\n\tDepiction\x12\r\n\x05\x66rame\x18\x01 \x01(\x0c\x12)\n\x06traces\x18\x02 \x03(\x0b\x32\x19.corex.v1.Depiction.Trace\x1a\x37\n\x05Trace\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x0f\n\x07regions\x18\x02 \x01(\x0c\x12\x0c\n\x04heat\x18\x03 \x01(\x0c\"H\n\x0eInspectRequest\x12#\n\x07network\x18\x01 \x01(\x0b\x32\x12.corex.v1.Artifact\x12\x11\n\tcomposite\x18\x02 \x01(\t\";\n\x0fInspectResponse\x12(\n\ninspection\x18\x01 \x01(\x0b\x32\x14.corex.v1.Inspection\"\xff\x02\n\nInspection\x12\x30\n\x06layers\x18\x01 \x03(\x0b\x32 .corex.v1.Inspection.UsableLayer\x12\x32\n\noperations\x18\x02 \x03(\x0b\x32\x1e.corex.v1.Inspection.Operation\x12&\n\x04gaps\x18\x03 \x03(\x0b\x32\x18.corex.v1.Inspection.Gap\x1a]\n\x0bUsableLayer\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x63hannels\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\r\n\x05width\x18\x04 \x01(\r\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x05 \x01(\x08\x1a;\n\tOperation\x12\x11\n\toperation\x18\x01 \x01(\t\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x1aG\n\x03Gap\x12\x11\n\toperation\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x0e\n\x06reason\x18\x04 \x01(\t2\x9b\x02\n\nCrpService\x12>\n\x07Prepare\x12\x18.corex.v1.PrepareRequest\x1a\x19.corex.v1.PrepareResponse\x12M\n\x0c\x46indConcepts\x12\x1d.corex.v1.FindConceptsRequest\x1a\x1e.corex.v1.FindConceptsResponse\x12>\n\x07\x45xamine\x12\x18.corex.v1.ExamineRequest\x1a\x19.corex.v1.ExamineResponse\x12>\n\x07Inspect\x12\x18.corex.v1.InspectRequest\x1a\x19.corex.v1.InspectResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,29 +43,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FINDCONCEPTSREQUEST']._serialized_start=507
   _globals['_FINDCONCEPTSREQUEST']._serialized_end=715
   _globals['_FINDCONCEPTSRESPONSE']._serialized_start=717
-  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=814
-  _globals['_EXAMINEREQUEST']._serialized_start=817
-  _globals['_EXAMINEREQUEST']._serialized_end=1130
-  _globals['_CONCEPTRELEVANCE']._serialized_start=1132
-  _globals['_CONCEPTRELEVANCE']._serialized_end=1207
-  _globals['_EXAMINERESPONSE']._serialized_start=1210
-  _globals['_EXAMINERESPONSE']._serialized_end=1381
-  _globals['_DEPICTION']._serialized_start=1383
-  _globals['_DEPICTION']._serialized_end=1509
-  _globals['_DEPICTION_TRACE']._serialized_start=1454
-  _globals['_DEPICTION_TRACE']._serialized_end=1509
-  _globals['_INSPECTREQUEST']._serialized_start=1511
-  _globals['_INSPECTREQUEST']._serialized_end=1583
-  _globals['_INSPECTRESPONSE']._serialized_start=1585
-  _globals['_INSPECTRESPONSE']._serialized_end=1644
-  _globals['_INSPECTION']._serialized_start=1647
-  _globals['_INSPECTION']._serialized_end=2030
-  _globals['_INSPECTION_USABLELAYER']._serialized_start=1803
-  _globals['_INSPECTION_USABLELAYER']._serialized_end=1896
-  _globals['_INSPECTION_OPERATION']._serialized_start=1898
-  _globals['_INSPECTION_OPERATION']._serialized_end=1957
-  _globals['_INSPECTION_GAP']._serialized_start=1959
-  _globals['_INSPECTION_GAP']._serialized_end=2030
-  _globals['_CRPSERVICE']._serialized_start=2033
-  _globals['_CRPSERVICE']._serialized_end=2316
+  _globals['_FINDCONCEPTSRESPONSE']._serialized_end=777
+  _globals['_EXAMINEREQUEST']._serialized_start=780
+  _globals['_EXAMINEREQUEST']._serialized_end=1093
+  _globals['_CONCEPTRELEVANCE']._serialized_start=1095
+  _globals['_CONCEPTRELEVANCE']._serialized_end=1170
+  _globals['_EXAMINERESPONSE']._serialized_start=1173
+  _globals['_EXAMINERESPONSE']._serialized_end=1344
+  _globals['_DEPICTION']._serialized_start=1346
+  _globals['_DEPICTION']._serialized_end=1472
+  _globals['_DEPICTION_TRACE']._serialized_start=1417
+  _globals['_DEPICTION_TRACE']._serialized_end=1472
+  _globals['_INSPECTREQUEST']._serialized_start=1474
+  _globals['_INSPECTREQUEST']._serialized_end=1546
+  _globals['_INSPECTRESPONSE']._serialized_start=1548
+  _globals['_INSPECTRESPONSE']._serialized_end=1607
+  _globals['_INSPECTION']._serialized_start=1610
+  _globals['_INSPECTION']._serialized_end=1993
+  _globals['_INSPECTION_USABLELAYER']._serialized_start=1766
+  _globals['_INSPECTION_USABLELAYER']._serialized_end=1859
+  _globals['_INSPECTION_OPERATION']._serialized_start=1861
+  _globals['_INSPECTION_OPERATION']._serialized_end=1920
+  _globals['_INSPECTION_GAP']._serialized_start=1922
+  _globals['_INSPECTION_GAP']._serialized_end=1993
+  _globals['_CRPSERVICE']._serialized_start=1996
+  _globals['_CRPSERVICE']._serialized_end=2279
 # @@protoc_insertion_point(module_scope)

@@ -60,12 +60,10 @@ class FindConceptsRequest(_message.Message):
     def __init__(self, network: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., frames: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[ConceptSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
 
 class FindConceptsResponse(_message.Message):
-    __slots__ = ("concepts", "margins")
+    __slots__ = ("concepts",)
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
-    MARGINS_FIELD_NUMBER: _ClassVar[int]
     concepts: _common_pb2.Artifact
-    margins: _common_pb2.Artifact
-    def __init__(self, concepts: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
+    def __init__(self, concepts: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ...) -> None: ...
 
 class ExamineRequest(_message.Message):
     __slots__ = ("network", "decision", "concepts", "relations", "theory", "image", "masks", "domain", "depict")

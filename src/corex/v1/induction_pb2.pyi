@@ -41,18 +41,20 @@ class SplitSettings(_message.Message):
     def __init__(self, holdout: _Optional[float] = ..., groups: _Optional[str] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class SplitRequest(_message.Message):
-    __slots__ = ("dataset", "margins", "decision", "settings", "masks")
+    __slots__ = ("dataset", "margins", "decision", "settings", "masks", "concepts")
     DATASET_FIELD_NUMBER: _ClassVar[int]
     MARGINS_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     MASKS_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
     dataset: _common_pb2.Artifact
     margins: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
     decision: _common_pb2.Decision
     settings: SplitSettings
     masks: _containers.RepeatedCompositeFieldContainer[_common_pb2.Mask]
-    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[SplitSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ...) -> None: ...
+    concepts: _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]
+    def __init__(self, dataset: _Optional[_Union[_common_pb2.Artifact, _Mapping]] = ..., margins: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ..., decision: _Optional[_Union[_common_pb2.Decision, _Mapping]] = ..., settings: _Optional[_Union[SplitSettings, _Mapping]] = ..., masks: _Optional[_Iterable[_Union[_common_pb2.Mask, _Mapping]]] = ..., concepts: _Optional[_Iterable[_Union[_common_pb2.Artifact, _Mapping]]] = ...) -> None: ...
 
 class SplitResponse(_message.Message):
     __slots__ = ("examples",)
