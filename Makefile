@@ -7,7 +7,7 @@ CONTRACT := src/corex/v1/contract.binpb
 TOOLS := $(VENV)/tools/.installed
 DEPLOY_TOOLS := $(VENV)/deploy-tools/.installed
 # One more than the cores, since the tests of servers often wait.
-WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.process_cpu_count() + 1, 4))')
+WORKERS = $(shell $(BIN)/python -c 'import os; print(min(os.process_cpu_count() + 1, 4))')
 
 .PHONY: demo test test-deploy lint install protos lock
 

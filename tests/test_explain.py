@@ -156,6 +156,18 @@ def test_a_sample_clears_a_job_unless_one_decision_is_rare(reds, predicted, tmp_
     assert all(own["model"] == own["path"].startswith("red") for own in run.result["images"])
 
 
+@pytest.mark.parametrize("engine", ["native", "zennit-crp"])
+def test_the_margins_are_the_masked_models_own(engine, votes):
+    options = {"layer": ["features", "later"], "mask": "later:c3", "verify": "none"}
+    run = corex.explain(toys.Vote(), votes, target="yes", engine=engine, concepts=1, **options)
+    model, preprocessing = toys.Vote(), run.settings.preprocessing
+    model.fc.weight.data[:, 3] = 0
+    frames = np.stack([np.asarray(Image.open(votes / own["path"])) for own in run.result["images"]])
+    pixels = (frames / 255 - preprocessing.mean) / preprocessing.std
+    no, yes = model(torch.from_numpy(pixels).float().permute(0, 3, 1, 2)).detach().numpy().T
+    assert [own["margin"] for own in run.result["images"]] == pytest.approx(yes - no, abs=1e-3)
+
+
 def test_hopeless_jobs_of_many_shards_are_refused_as_early(tmp_path, store):
     images = toys.draw_squares(tmp_path / "images", 200)
     for options, message in [

@@ -30,7 +30,7 @@ def test_a_job_on_photographs_and_odd_files(shared_data, tmp_path):
     for folder in ("photos/ewer_cup/ewer", "photos/ewer_cup/cup", "odd_images"):
         (images / folder.split("/")[-1]).symlink_to(shared_data / folder)
     options = {"target": "ewer=725", "contrast": "cup", "regions": "fast", "sample": 5}
-    run = corex.explain("timm:resnet18.a1_in1k", images, **options)
+    run = corex.explain("timm:resnet18.a1_in1k", images, size=160, **options)
     assert (len(run.result["images"]), run.result["skipped"]) == (134 + 25, [])
     assert run.result["model_accuracy"] > 0.9
     assert run.fidelity["held_out"] > run.fidelity["majority"] + 0.1

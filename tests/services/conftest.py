@@ -1,3 +1,5 @@
+"""Servers end with this package, since even idle ones take time from the later tests."""
+
 import sys
 import uuid
 from contextlib import ExitStack
@@ -14,39 +16,39 @@ from tests.services import cluster
 QUICK = {"target": "red", "sample": 5}
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="package", autouse=True)
 def _forking():
     with cluster.forking(sys.executable):
         yield
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def minio(tmp_path_factory):
     with cluster.Minio(tmp_path_factory.mktemp("minio")) as server:
         yield server.ready()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def temporal(tmp_path_factory):
     with cluster.Temporal(tmp_path_factory.mktemp("temporal"), ["other"]) as server:
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def slim_python(tmp_path_factory):
     python = cluster.slim_environment(tmp_path_factory.mktemp("slim"))
     with cluster.forking(python):
         yield python
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def deployment(tmp_path_factory, minio, temporal, slim_python):
     with ExitStack() as stack:
         folder = tmp_path_factory.mktemp("deployment")
         yield cluster.Deployment(stack, folder, minio, temporal, slim_python, crp_replicas=2)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def with_architecture(tmp_path_factory):
     """The settings of a server whose operator has installed the architectures "red" and "stops"."""
     plugin = tmp_path_factory.mktemp("site") / "toys-1.dist-info"
@@ -58,7 +60,7 @@ def with_architecture(tmp_path_factory):
     return {"PYTHONPATH": f"{plugin.parent}:{cluster.ROOT}"}
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def served(tmp_path_factory, with_architecture):
     """`corex serve` with low limits."""
     folder = tmp_path_factory.mktemp("served")
@@ -111,7 +113,7 @@ def store_of(monkeypatch):
     return opened
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def network():
     """Makes a `RedDetector` that no store has results for."""
 
@@ -123,7 +125,7 @@ def network():
     return traced
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def few_squares(tmp_path_factory):
     """One shard."""
     return toys.draw_squares(tmp_path_factory.mktemp("few"), 24)

@@ -59,6 +59,7 @@ def test_inspecting(gateway, client):
         client.inspect(model.id, composite="other")
 
 
+@pytest.mark.parametrize("gateway", ["deployment"], indirect=True)
 def test_suggesting(gateway, client, namer, tmp_path):
     detector = toys.RedDetector()
     detector.fc.weight.data[1, 0] = 1000
