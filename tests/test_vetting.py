@@ -106,8 +106,14 @@ def test_a_model_that_makes_a_batch_of_one_image_is_refused_by_name():
 def test_a_network_that_needs_too_much_memory_is_refused():
     network = copy.deepcopy(NETWORK)
     inserted(network, "pad.default", [1, 6, 200_016, 200_016], pad=[10**5] * 4)
-    with pytest.raises(LimitError, match="outputs an image"):
+    with pytest.raises(LimitError, match=r"outputs an image.*smaller --size"):
         read_network(network.to_bytes(), cautious=True)
+
+
+def test_a_network_with_too_many_operations_is_told_to_have_fewer(monkeypatch):
+    monkeypatch.setattr("corex.models.vetting.MAX_NODES", len(NAMES) - 1)
+    with pytest.raises(LimitError, match=f"has {len(NAMES)} operations.*fewer layers"):
+        read_network(NETWORK.to_bytes())
 
 
 @given(st.sampled_from(NAMES), st.integers(0, 3), st.sampled_from([-9, -1, 1, 64]))

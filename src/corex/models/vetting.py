@@ -35,11 +35,15 @@ def read_network(data: bytes, *, cautious: bool = False) -> Network:
 
 
 def check_size(network: Network) -> None:
-    activations = network.neuron_count
-    if len(network.nodes) > MAX_NODES or activations > MAX_ACTIVATIONS:
+    if len(network.nodes) > MAX_NODES:
         raise LimitError(
-            f"The model has {len(network.nodes)} operations with {activations:,} outputs an image, "
-            f"and the limits are {MAX_NODES} and {MAX_ACTIVATIONS:,}. Give a smaller --size."
+            f"The model has {len(network.nodes):,} operations, and the limit is {MAX_NODES:,}. "
+            "Give a model with fewer layers."
+        )
+    if network.neuron_count > MAX_ACTIVATIONS:
+        raise LimitError(
+            f"The model's operations have {network.neuron_count:,} outputs an image, and the "
+            f"limit is {MAX_ACTIVATIONS:,}. Give a smaller --size."
         )
 
 
